@@ -1,0 +1,10 @@
+# swath_layer(<name> SOURCES <files...> USES <targets...>)
+#
+# Each folder of src/ is one static library, swath_<name>, which its tests link to directly.
+function(swath_layer name)
+  cmake_parse_arguments(LAYER "" "" "SOURCES;USES" ${ARGN})
+  add_library(swath_${name} STATIC ${LAYER_SOURCES})
+  target_include_directories(swath_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                                  ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(swath_${name} PUBLIC ${LAYER_USES})
+endfunction()

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "swath/error.h"
+#include "swath/export.h"
+#include "swath/profile.h"
+#include "swath/tensor.h"
+
+namespace swath {
+
+/// How much accuracy the engine may trade for speed, as one layer's relative L2 error.
+enum class Precision : std::uint8_t {
+  kHighest,  ///< That of plain float32 arithmetic.
+  kHigh,     ///< At most 1e-5.
+  kMedium,   ///< That of bfloat16.
+};
+
+struct Options {
+  /// Threads that share one run, the caller included. Zero means one for each usable core.
+  int threads = 0;
+  Precision precision = Precision::kHighest;
+};
+
+/// Describes an input or an output of a model.
+struct TensorInfo {
+  /// A fixed size, or the name of one that varies.
+  using Size = std::variant<std::int64_t, std::string>;
+
+  std::string name;
+  DType dtype = DType::kFloat32;
+  std::vector<Size> shape;
+};
+
+/// A loaded network. Any number of threads may run it at once, and copies share its weights.
+class SWATH_EXPORT Model {
+ public:
+  class Engine;
+  explicit Model(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+
+  const std::vector<TensorInfo>& inputs() const;
+  const std::vector<TensorInfo>& outputs() const;
+  int threads() const;
+
+  /// Runs on tensors in the order of `inputs()`, and returns those of `outputs()`.
+  std::vector<Tensor> run(std::span<const Tensor> inputs) const;
+
+  /// Runs a model that has one input.
+  std::vector<Tensor> run(const Tensor& input) const { return run({&input, 1}); }
+
+  /// Runs on tensors given by name.
+  std::vector<Tensor> run(const std::map<std::string, Tensor>& inputs) const;
+
+  /// Runs into tensors of the outputs' types and shapes, which must not overlap the inputs or each
+  /// other. Once the model has seen these input shapes, the call allocates nothing.
+  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
+
+  /// Times each stage over `runs` warm runs.
+  Profile profile(std::span<const Tensor> inputs, int runs = 20) const;
+
+ private:
+  std::shared_ptr<Engine> engine_;
+};
+
+/// Loads an ONNX file. The model does not depend on the file afterwards.
+SWATH_EXPORT Model load(const std::filesystem::path& path, const Options& options = {});
+
+/// Loads a model from the bytes of a file, which are needed only during the call.
+SWATH_EXPORT Model load(std::span<const std::byte> bytes, const Options& options = {});
+
+}  // namespace swath

@@ -1,0 +1,5 @@
+foreach(layer base platform ir reference import passes kernels runtime lower schedule api)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()

@@ -1,0 +1,59 @@
+// The functions of single elements that graphs name and kernels compute. NaN passes through each.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace swath {
+
+enum class Function : std::uint8_t {
+  // Of one operand x, with the parameters alpha and beta.
+  kAbs,
+  kNegate,
+  kFloor,
+  kCeil,
+  kRound,  // Ties go to even.
+  kSqrt,
+  kExp,
+  kLog,
+  kErf,
+  kTanh,
+  kSigmoid,
+  kSoftplus,
+  kClamp,        // min(max(x, alpha), beta)
+  kLeakyRelu,    // x < 0 ? alpha * x : x
+  kElu,          // x < 0 ? alpha * (exp(x) - 1) : x
+  kHardSigmoid,  // min(max(alpha * x + beta, 0), 1)
+  kHardSwish,    // x * hard_sigmoid(x)
+  kSilu,         // x * sigmoid(x)
+  kGelu,         // x * (1 + erf(x / sqrt(2))) / 2
+  kNot,
+
+  // Of two operands x and y.
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,  // Integers round towards zero.
+  kPower,
+  kMinimum,
+  kMaximum,
+  kPrelu,  // x < 0 ? y * x : x
+  kEqual,
+  kLess,
+  kLessOrEqual,
+  kAnd,
+  kOr,
+
+  // Of three operands: x ? y : z.
+  kSelect,
+};
+
+constexpr int operand_count(Function function) {
+  if (function == Function::kSelect) return 3;
+  return function >= Function::kAdd ? 2 : 1;
+}
+
+// In lower case, such as "hard_swish".
+std::string_view name_of(Function function);
+
+}  // namespace swath

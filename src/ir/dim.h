@@ -1,0 +1,78 @@
+// The size of an axis: a number, or an expression over the sizes of a graph's inputs.
+//
+// Expressions are kept canonical (sums of products, constants folded, nested divisions merged), so
+// that == proves two sizes equal for every input. Unequal expressions may still take equal values:
+// what cannot be proved is checked once the sizes are known.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/arithmetic.h"
+
+namespace swath::ir {
+
+class Dim {
+ public:
+  // Implicit, so that numbers mix with sizes. A number allocates nothing.
+  Dim(int64_t number = 0) : constant_(number) {}  // NOLINT(google-explicit-constructor)
+
+  // An unknown size of zero or more. `index` is its identity, and `name` only for display.
+  static Dim symbol(int index, std::string name);
+
+  bool is_number() const { return terms_ == nullptr; }
+
+  // The value of a Dim that is a number.
+  int64_t number() const { return constant_; }
+
+  // The index of a Dim that is one bare symbol.
+  std::optional<int> symbol_index() const;
+
+  // The value when symbol i is `symbols[i]`.
+  int64_t evaluate(std::span<const int64_t> symbols) const;
+
+  std::string to_string() const;
+
+  friend bool operator==(const Dim& a, const Dim& b);
+  friend Dim operator+(const Dim& a, const Dim& b);
+  friend Dim operator-(const Dim& a, const Dim& b);
+  friend Dim operator*(const Dim& a, const Dim& b);
+
+  struct Terms;
+
+ private:
+  int64_t constant_;
+  std::shared_ptr<const Terms> terms_;  // Added to the constant.
+};
+
+Dim floor_div(const Dim& value, const Dim& divisor);
+Dim ceil_div(const Dim& value, const Dim& divisor);
+Dim min(const Dim& a, const Dim& b);
+Dim max(const Dim& a, const Dim& b);
+
+// The size that broadcasting gives: `b` where `a` is 1, and otherwise `a`.
+Dim broadcast(const Dim& a, const Dim& b);
+
+using Dims = std::vector<Dim>;
+
+Dim product(std::span<const Dim> factors);
+
+// The numbers in `dims`, unless one of them is not a number.
+std::optional<std::vector<int64_t>> numbers(std::span<const Dim> dims);
+
+using swath::ceil_div;
+using swath::floor_div;
+
+}  // namespace swath::ir
+
+template <>
+struct fmt::formatter<swath::ir::Dim> : fmt::formatter<std::string> {
+  auto format(const swath::ir::Dim& dim, fmt::format_context& context) const {
+    return fmt::formatter<std::string>::format(dim.to_string(), context);
+  }
+};

@@ -1,0 +1,24 @@
+// Operations that compute each element from the elements at the same position.
+#pragma once
+
+#include "base/function.h"
+#include "ir/type.h"
+
+namespace swath::ir {
+
+// Inputs have equal ranks, and axes of size one are broadcast.
+struct Pointwise {
+  Function function = Function::kAdd;
+  double alpha = 0;
+  double beta = 0;
+
+  bool operator==(const Pointwise&) const = default;
+};
+
+struct Cast {
+  DType to = DType::kFloat32;
+
+  bool operator==(const Cast&) const = default;
+};
+
+}  // namespace swath::ir

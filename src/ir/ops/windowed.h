@@ -1,0 +1,53 @@
+// Operations that slide a window over channels-last data: [batch, spatial axes..., channels].
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ir/ops/pointwise.h"
+#include "ir/window.h"
+
+namespace swath::ir {
+
+// epilogue(convolve(data * gate, weights) + bias)
+//
+// The inputs, in order:
+//   data      [batch, spatial..., C]
+//   weights   [O, C / groups, taps...], for the transposed form too
+//   bias      [O]
+//   gate      [batch or 1, 1..., C], only if `gated`: a squeeze-excite scale
+//   operands  one for each step of the epilogue that takes two
+struct Conv {
+  static constexpr int kData = 0;
+  static constexpr int kWeights = 1;
+  static constexpr int kBias = 2;
+  static constexpr int kGate = 3;
+
+  Window window;
+  int64_t groups = 1;
+  bool transposed = false;
+  bool gated = false;
+
+  // Applied in order, each with the running value as its first operand. A second operand has the
+  // output's rank and is broadcast to its shape, never the other way.
+  std::vector<Pointwise> epilogue;
+
+  int first_operand() const { return gated ? kGate + 1 : kGate; }
+
+  bool operator==(const Conv&) const = default;
+};
+
+struct Pool {
+  enum class Kind : std::uint8_t {
+    kMax,                 // Padding never wins, and NaN always does.
+    kAverage,             // Divides by the number of taps inside the input,
+    kAverageWithPadding,  // or inside the input and its padding. An overhang never counts.
+  };
+
+  Kind kind = Kind::kMax;
+  Window window;
+
+  bool operator==(const Pool&) const = default;
+};
+
+}  // namespace swath::ir

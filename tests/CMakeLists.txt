@@ -1,0 +1,22 @@
+if(CMAKE_CROSSCOMPILING)
+  # The system has GoogleTest's sources, but no build of it for the other CPU.
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  swath_find_package(GTest "libgtest-dev libgmock-dev")
+endif()
+
+# swath_test(<name> SOURCES <files...> USES <targets...>) makes the program <name>_test.
+function(swath_test name)
+  cmake_parse_arguments(TEST "" "" "SOURCES;USES" ${ARGN})
+  add_executable(${name}_test ${TEST_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${TEST_USES} swath_test_support GTest::gmock_main)
+  # Tests spend far longer in the compiler than in their own code.
+  target_compile_options(${name}_test PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+foreach(folder support base platform ir reference import passes kernels engine api)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
