@@ -1,0 +1,142 @@
+"""Chooses what a model is fed and what it should answer."""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.model_files import ModelFiles
+
+Array = NDArray[Any]
+Feeds = dict[str, Array]
+Shape = tuple[int, ...]
+
+
+class WorkloadError(Exception):
+    """A model cannot be given inputs, or has no expected outputs."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    files: ModelFiles
+    feeds: Feeds
+    # The builder's float64 outputs, where they belong to these feeds.
+    truth: list[Array] | None
+
+
+@dataclass(frozen=True)
+class _Input:
+    name: str
+    dtype: np.dtype[Any]
+    shape: tuple[int | None, ...]
+
+
+def _parse_shape(text: str) -> tuple[str, Shape]:
+    name, _, sizes = text.rpartition("=")
+    if not all(size.isdecimal() for size in sizes.split("x")):
+        raise argparse.ArgumentTypeError(f"expected a shape like input=1x3x224x224, got {text}")
+    return name, tuple(int(size) for size in sizes.split("x"))
+
+
+def _parse_input(text: str) -> tuple[str, Array]:
+    name, _, path = text.rpartition("=")
+    try:
+        return name, np.load(path)
+    except (OSError, ValueError, EOFError) as error:
+        raise argparse.ArgumentTypeError(f"cannot read {path}: {error}") from error
+
+
+def _parse_models(text: str) -> list[Path]:
+    path = Path(text)
+    if path.is_file():
+        return [path]
+    if found := sorted(path.glob("*.onnx")):
+        return found
+    raise argparse.ArgumentTypeError(f"{text} is neither a file nor a folder with .onnx files")
+
+
+def add_workload_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("models", nargs="+", type=_parse_models, metavar="MODEL_OR_DIR")
+    parser.add_argument(
+        "--shape",
+        type=_parse_shape,
+        action="append",
+        default=[],
+        metavar="[NAME=]1x3x224x224",
+        help="shape of a dynamic input; a dynamic first axis is otherwise 1",
+    )
+    parser.add_argument(
+        "--input",
+        type=_parse_input,
+        action="append",
+        default=[],
+        metavar="[NAME=]FILE.npy",
+        help="values of an input (default: MODEL.input.npy, or else seeded noise)",
+    )
+
+
+def model_paths(arguments: argparse.Namespace) -> list[Path]:
+    return [path for paths in arguments.models for path in paths]
+
+
+def _declared_inputs(path: Path) -> list[_Input]:
+    # Imported here to keep them out of the worker processes, whose memory is measured.
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    try:
+        graph = onnx.load(path, format="protobuf", load_external_data=False).graph
+    except DecodeError as error:
+        raise WorkloadError(f"not an ONNX file: {error}") from error
+    constants = {tensor.name for tensor in graph.initializer}
+    types = {v.name: v.type.tensor_type for v in graph.input if v.name not in constants}
+    if not types:
+        raise WorkloadError("the model has no inputs")
+    return [
+        _Input(
+            name,
+            onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type),
+            tuple(axis.dim_value if axis.dim_value > 0 else None for axis in tensor.shape.dim),
+        )
+        for name, tensor in types.items()
+    ]
+
+
+def _default_shape(declared: _Input) -> Shape:
+    if None in declared.shape[1:]:
+        pattern = "x".join(str(size or "?") for size in declared.shape)
+        raise WorkloadError(f"an input is dynamic: pass --shape {declared.name}={pattern}")
+    return tuple(size or 1 for size in declared.shape)
+
+
+def _noise(random: np.random.Generator, shape: Shape, dtype: np.dtype[Any]) -> Array:
+    if np.issubdtype(dtype, np.floating):
+        return random.standard_normal(shape).astype(dtype)
+    return np.asarray(random.integers(0, 2, shape), dtype)
+
+
+def make_workload(path: Path, arguments: argparse.Namespace) -> Workload:
+    files = ModelFiles(path)
+    inputs = _declared_inputs(path)
+    names = [declared.name for declared in inputs]
+    shapes = {name or names[0]: shape for name, shape in arguments.shape}
+    given = {name or names[0]: values for name, values in arguments.input}
+    if unknown := sorted({*shapes, *given} - {*names}):
+        raise WorkloadError(f"no input is named {unknown[0]}; the model has {', '.join(names)}")
+
+    if len(inputs) == 1 and not shapes and not given and files.input.exists():
+        truth = [np.load(files.truth)] if files.truth.exists() else None
+        return Workload(files, {names[0]: np.load(files.input)}, truth)
+
+    random = np.random.default_rng(0)
+    feeds = {}
+    for declared in inputs:
+        if declared.name in given:
+            feeds[declared.name] = np.asarray(given[declared.name], declared.dtype, order="C")
+        else:
+            shape = shapes.get(declared.name) or _default_shape(declared)
+            feeds[declared.name] = _noise(random, shape, declared.dtype)
+    return Workload(files, feeds, None)
