@@ -62,6 +62,12 @@ class Builder {
   Value to_channels_first(Value x);
 
  private:
+  // `x` with leading axes of size one, up to `target_rank` axes in all.
+  Value raise_rank(Value x, int target_rank);
+
+  // The result as a tensor of sizes, if that is what the inputs are and the operation allows it.
+  std::optional<Value> fold(const Op& op, const std::vector<Value>& inputs, const Type& result);
+
   Graph graph_;
   Origin origin_;
   int symbol_count_ = 0;

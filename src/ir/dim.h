@@ -17,6 +17,9 @@
 
 namespace swath::ir {
 
+// No symbol stands for more. The bound proves that a slice up to INT64_MAX takes a whole axis.
+inline constexpr int64_t kMaxSymbol = int64_t{1} << 48;
+
 class Dim {
  public:
   // Implicit, so that numbers mix with sizes. A number allocates nothing.
@@ -38,24 +41,44 @@ class Dim {
 
   std::string to_string() const;
 
-  friend bool operator==(const Dim& a, const Dim& b);
-  friend Dim operator+(const Dim& a, const Dim& b);
-  friend Dim operator-(const Dim& a, const Dim& b);
-  friend Dim operator*(const Dim& a, const Dim& b);
+  friend bool operator==(const Dim& a, const Dim& b) {
+    return a.constant_ == b.constant_ && (a.terms_ == b.terms_ || equal_expressions(a, b));
+  }
+
+  // These throw an Error of kind kLimit where the result does not fit.
+  friend Dim operator+(const Dim& a, const Dim& b) {
+    if (a.is_number() && b.is_number()) return checked_add(a.constant_, b.constant_);
+    return add_expressions(a, b);
+  }
+  friend Dim operator-(const Dim& a, const Dim& b) { return a + b * -1; }
+  friend Dim operator*(const Dim& a, const Dim& b) {
+    if (a.is_number() && b.is_number()) return checked_multiply(a.constant_, b.constant_);
+    return multiply_expressions(a, b);
+  }
 
   struct Terms;
 
  private:
+  static bool equal_expressions(const Dim& a, const Dim& b);
+  static Dim add_expressions(const Dim& a, const Dim& b);
+  static Dim multiply_expressions(const Dim& a, const Dim& b);
+
   int64_t constant_;
   std::shared_ptr<const Terms> terms_;  // Added to the constant.
 };
 
+// The divisor may have either sign. Dividing by zero throws an Error of kind kMalformed.
 Dim floor_div(const Dim& value, const Dim& divisor);
 Dim ceil_div(const Dim& value, const Dim& divisor);
+
+// Rounds towards zero, as the division of integer tensors does.
+Dim truncating_div(const Dim& value, const Dim& divisor);
+
 Dim min(const Dim& a, const Dim& b);
 Dim max(const Dim& a, const Dim& b);
 
-// The size that broadcasting gives: `b` where `a` is 1, and otherwise `a`.
+// The size that broadcasting gives: `b` where `a` is 1, and otherwise `a`. That the two can be
+// broadcast together is assumed, and so their order does not matter.
 Dim broadcast(const Dim& a, const Dim& b);
 
 using Dims = std::vector<Dim>;

@@ -42,6 +42,9 @@ struct Node {
   const T* as() const {
     return std::get_if<T>(op());
   }
+
+  // How errors name an operation's node: by its origin, or by the operation if it has none.
+  std::string describe() const;
 };
 
 struct Port {
@@ -68,8 +71,13 @@ class Graph {
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
 
+  std::vector<Type> types_of(std::span<const Value> values) const;
+
   // How often each value is read, by nodes and as an output.
   std::vector<int> count_readers() const;
+
+  // The same, but counting only the nodes that some output depends on.
+  std::vector<int> count_live_readers() const;
 
  private:
   std::vector<Node> nodes_;

@@ -22,8 +22,12 @@ struct Type {
   bool operator==(const Type&) const = default;
 };
 
-inline Type type_of(const Tensor& tensor) {
-  return {tensor.dtype(), {tensor.shape().begin(), tensor.shape().end()}};
+// Throws unless a tensor of this type can exist, as far as its sizes are numbers.
+void validate(const Type& type);
+
+inline Type type_of(DType dtype, const Shape& shape) {
+  return {dtype, {shape.begin(), shape.end()}};
 }
+inline Type type_of(const Tensor& tensor) { return type_of(tensor.dtype(), tensor.shape()); }
 
 }  // namespace swath::ir

@@ -75,6 +75,10 @@ struct Gather {
   bool operator==(const Gather&) const = default;
 };
 
+// The position that a Gather's `index` names on an axis of `size` elements. Throws an Error of kind
+// kBadArgument if there is none: `infer` sees no elements, and so cannot check them.
+int64_t resolve_index(int64_t index, int64_t size);
+
 // Takes no input, and gives a small integer tensor whose elements depend on input sizes. The
 // builder folds operations on these, so that one remains only where a network computes with a size.
 struct DimTensor {

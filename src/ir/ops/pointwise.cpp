@@ -1,0 +1,78 @@
+// Types and text of Pointwise and Cast.
+#include "base/errors.h"
+#include "ir/ops/attributes.h"
+#include "ir/ops/checks.h"
+#include "ir/ops/rules.h"
+
+namespace swath::ir {
+namespace {
+
+void expect_bool(const Type& type) {
+  if (type.dtype != DType::kBool) throw malformed("expected bool, but got {}", type.to_string());
+}
+
+// Checks that `function` is defined for the elements of `operand`, and gives the result's type.
+DType result_dtype(Function function, const Type& operand) {
+  using enum Function;
+  switch (function) {
+    case kEqual:
+    case kLess:
+    case kLessOrEqual:
+      return DType::kBool;
+    case kMinimum:
+    case kMaximum:
+    case kSelect:
+      break;
+    case kNot:
+    case kAnd:
+    case kOr:
+      expect_bool(operand);
+      break;
+    case kAbs:
+    case kNegate:
+    case kFloor:
+    case kCeil:
+    case kRound:
+    case kClamp:
+    case kAdd:
+    case kSubtract:
+    case kMultiply:
+    case kDivide:
+    case kPower:
+    case kPrelu:
+      expect_number(operand);
+      break;
+    default:
+      expect_float(operand);
+  }
+  return operand.dtype;
+}
+
+}  // namespace
+
+Type result_type(const Pointwise& op, Types inputs) {
+  expect_input_count(inputs, operand_count(op.function));
+  const bool has_condition = op.function == Function::kSelect;
+  if (has_condition) expect_bool(inputs[0]);
+  const Types operands = inputs.subspan(has_condition ? 1 : 0);
+  expect_same_dtype(operands.front(), operands.back());
+
+  Type result{result_dtype(op.function, operands.front()), inputs[0].shape};
+  for (const Type& input : inputs.subspan(1)) {
+    result.shape = broadcast_axes(result.shape, input.shape, result.shape.size());
+  }
+  return result;
+}
+
+Type result_type(const Cast& op, Types inputs) { return {op.to, sole_input(inputs).shape}; }
+
+std::string text_of(const Pointwise& op) {
+  Attributes attributes;
+  if (op.alpha != 0 || op.beta != 0) attributes.add("alpha", op.alpha);
+  if (op.beta != 0) attributes.add("beta", op.beta);
+  return attributes.after(name_of(op.function));
+}
+
+std::string text_of(const Cast& op) { return fmt::format("cast{{to={}}}", name_of(op.to)); }
+
+}  // namespace swath::ir
