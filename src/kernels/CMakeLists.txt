@@ -1,0 +1,26 @@
+# Compiles every kernel into the namespace `name`, as the object library swath_kernels_<name>.
+function(swath_kernel_target name highway_target registers)
+  set(sources
+    copy/copy.cpp copy/resample.cpp depthwise/depthwise.cpp dot/dense.cpp dot/sparse.cpp
+    pointwise/pointwise.cpp reduce/reduce.cpp table.cpp winograd/input.cpp winograd/output.cpp)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/kernels/)
+  add_library(swath_kernels_${name} OBJECT ${sources})
+  target_link_libraries(swath_kernels_${name} PRIVATE swath_platform highway_headers)
+  target_compile_definitions(swath_kernels_${name} PRIVATE
+    SWATH_TARGET=${name} SWATH_REGISTERS=${registers}
+    HWY_BASELINE_TARGETS=${highway_target} HWY_COMPILE_ONLY_STATIC
+    HWY_DISABLE_PCLMUL_AES  # Unused, and absent from some CPUs that have the rest.
+    HWY_IS_DEBUG_BUILD=0)   # Its checks need Highway's shared library.
+endfunction()
+
+swath_layer(kernels SOURCES dispatch.cpp USES swath_platform)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  swath_kernel_target(neon HWY_NEON 32)
+  target_link_libraries(swath_kernels PRIVATE swath_kernels_neon)
+else()
+  swath_kernel_target(baseline HWY_SSE4 16)
+  swath_kernel_target(avx2 HWY_AVX2 16)
+  swath_kernel_target(avx512 HWY_AVX3 32)
+  target_link_libraries(swath_kernels PRIVATE
+    swath_kernels_baseline swath_kernels_avx2 swath_kernels_avx512)
+endif()

@@ -1,0 +1,65 @@
+// The one dot product, which serves dense, pointwise, grouped, transposed and Winograd convolution
+// and MatMul. Two tables of offsets stand in for an im2col buffer, and let it read any layout.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "kernels/finish.h"
+
+namespace swath::kernels {
+
+// The matrix whose element (row, k) is data[row_offsets[row] + depth_offsets[k]].
+struct DotInput {
+  const float* data = nullptr;
+  std::span<const int64_t> row_offsets;
+  std::span<const int64_t> depth_offsets;
+};
+
+// output[row][column] = finish(start[row][column] + sum over k of input(row, k) *
+// weights[k][column])
+//
+// Terms are added in the order of k, so a sum has the same bits however rows, columns and depth are
+// cut into calls.
+struct DotArgs {
+  DotInput input;
+
+  // One panel, whose rows are padded to whole vectors.
+  const float* weights = nullptr;
+  int64_t weights_stride = 0;
+  int64_t columns = 0;
+
+  // A bias with stride 0, or the output itself to continue a sum. Null means zeros.
+  const float* start = nullptr;
+  int64_t start_stride = 0;
+
+  float* output = nullptr;
+  int64_t output_stride = 0;
+  Finish finish;
+
+  // The weights of the next call, to be fetched from memory behind this one's arithmetic.
+  std::span<const float> upcoming;
+};
+
+// A sparse dot takes its depth in segments of up to this many adjacent inputs,
+inline constexpr int kSegmentDepth = 64;
+
+// and keeps this many vectors of one row's sums, which is enough to hide a multiply-add's latency.
+inline constexpr int kSparseVectors = 8;
+
+// Sets bit k of masks[row] if input(row, k) is not zero, and returns how many bits are set.
+// `input` is one segment.
+struct MarkArgs {
+  DotInput input;
+  std::uint64_t* masks = nullptr;
+};
+
+// The dot product over one segment, leaving out the inputs that are zero. With finite weights it
+// gives the same sums. `dot.columns` spans adjacent full panels, and ends in vector kSparseVectors.
+struct SparseDotArgs {
+  DotArgs dot;
+  const std::uint64_t* masks = nullptr;
+  int64_t panel_stride = 0;
+};
+
+}  // namespace swath::kernels

@@ -1,0 +1,42 @@
+// The table of kernels: the only code that is compiled for each instruction set.
+//
+// A kernel takes pointers, strides and counts, all in elements. It knows nothing of graphs or
+// threads, cannot fail, and touches no byte outside what its arguments describe. Each family's
+// header states its contract.
+#pragma once
+
+#include <string_view>
+
+#include "kernels/copy/copy.h"
+#include "kernels/depthwise/depthwise.h"
+#include "kernels/dot/dot.h"
+#include "kernels/pointwise/pointwise.h"
+#include "kernels/reduce/reduce.h"
+#include "kernels/winograd/winograd.h"
+#include "platform/cpu.h"
+
+namespace swath::kernels {
+
+struct Kernels {
+  std::string_view name;
+  int lanes = 0;          // Floats in a vector.
+  int panel_vectors = 0;  // Vectors across a full panel of packed weights.
+
+  void (*dot)(const DotArgs&) = nullptr;
+  int64_t (*mark_nonzeros)(const MarkArgs&) = nullptr;
+  void (*sparse_dot)(const SparseDotArgs&) = nullptr;
+  void (*depthwise)(const DepthwiseArgs&) = nullptr;
+  void (*winograd_input)(const WinogradInputArgs&) = nullptr;
+  bool (*winograd_output)(const WinogradOutputArgs&) = nullptr;
+  void (*pointwise)(const PointwiseArgs&) = nullptr;
+  void (*reduce)(const ReduceArgs&) = nullptr;
+  void (*copy)(const CopyArgs&) = nullptr;
+  void (*resample)(const ResampleArgs&) = nullptr;
+
+  // Does about `count` vector multiply-adds and nothing else, to measure the machine's limit.
+  float (*multiply_add_loop)(int64_t count) = nullptr;
+};
+
+const Kernels& kernels_for(platform::InstructionSet set);
+
+}  // namespace swath::kernels

@@ -1,0 +1,34 @@
+// Activations and arithmetic on single elements.
+#pragma once
+
+#include "base/arithmetic.h"
+#include "base/function.h"
+
+namespace swath::kernels {
+
+// Whether the pointwise kernel computes `function`.
+constexpr bool has_kernel(Function function) {
+  return function <= Function::kPrelu && function != Function::kNot && function != Function::kPower;
+}
+
+// output[row][column] = function(x[row][column], y[row][column]). The output may be x itself.
+struct PointwiseArgs {
+  struct Operand {
+    const float* data = nullptr;
+    int64_t row_stride = 0;
+    bool repeats = false;  // Whether one element stands for its whole row.
+  };
+
+  Function function = Function::kAdd;
+  float alpha = 0;
+  float beta = 0;
+
+  int64_t rows = 0;
+  int64_t columns = 0;
+  Operand x;
+  Operand y;  // Only for a function of two operands. At most one of the two repeats.
+  float* output = nullptr;
+  int64_t output_stride = 0;
+};
+
+}  // namespace swath::kernels

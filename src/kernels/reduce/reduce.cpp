@@ -1,0 +1,161 @@
+// Each operation is written once, on a line that can be folded and mapped. The two kinds of line
+// differ in which way a vector lies: along one line, or across several.
+#include "kernels/elementary.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace swath::kernels::SWATH_TARGET {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// Folds `get(i)` for each i below `count`. Four chains hide the latency, and folding by blocks
+// keeps the rounding error of a long sum low.
+template <typename Get, typename Combine>
+HWY_INLINE Vector fold_indices(int64_t count, Vector identity, const Get& get,
+                               const Combine& combine) {
+  constexpr int kChains = 4;
+  constexpr int64_t kBlock = 256;
+  Vector total = identity;
+  int64_t i = 0;
+  while (i + kChains <= count) {
+    Vector chains[kChains] = {identity, identity, identity, identity};
+    for (const int64_t end = std::min(count, i + kBlock); i + kChains <= end; i += kChains) {
+      unrolled<kChains>(
+          [&](auto chain) { chains[chain] = combine(chains[chain], get(i + chain)); });
+    }
+    total = combine(total, combine(combine(chains[0], chains[1]), combine(chains[2], chains[3])));
+  }
+  for (; i < count; ++i) total = combine(total, get(i));
+  return total;
+}
+
+// One line, with vectors along its runs. A fold gives its result in every lane.
+struct Along {
+  const ReduceArgs& args;
+  const float* input;
+  float* output;
+
+  template <typename Term, typename Combine>
+  HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
+    const int64_t vectors = args.length / kLanes;
+    const FirstLanes rest(args.length % kLanes);
+    const auto fold_run = [&](int64_t run) {
+      const float* const first = input + run * args.input_strides.run;
+      const auto get = [&](int64_t vector) { return term(load(first + vector * kLanes)); };
+      const Vector whole = fold_indices(vectors, identity, get, combine);
+      if (args.length % kLanes == 0) return whole;
+      const Vector last = term(rest.load(first + vectors * kLanes));
+      return combine(whole, hn::IfThenElse(rest.mask(), last, identity));
+    };
+    Vector total = identity;
+    for (int64_t run = 0; run < args.runs; ++run) total = combine(total, fold_run(run));
+
+    for (int distance = kLanes / 2; distance > 0; distance /= 2) {
+      const auto partners = hn::Iota(Integers{}, 0) ^ hn::Set(Integers{}, distance);
+      total = combine(total, hn::TableLookupLanes(total, hn::IndicesFromVec(Floats{}, partners)));
+    }
+    return total;
+  }
+
+  template <typename Compute>
+  HWY_INLINE void map(const Compute& compute) const {
+    for (int64_t run = 0; run < args.runs; ++run) {
+      const float* const source = input + run * args.input_strides.run;
+      float* const target = output + run * args.output_strides.run;
+      for_each_vector(args.length, [&](int64_t i, const auto& lanes) {
+        lanes.store(compute(lanes.load(source + i)), target + i);
+      });
+    }
+  }
+
+  HWY_INLINE void set(Vector result) const { *output = hn::GetLane(result); }
+};
+
+// One line in each lane.
+struct Across {
+  const ReduceArgs& args;
+  const float* input;
+  float* output;
+  FirstLanes lanes;
+
+  template <typename Term, typename Combine>
+  HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
+    const auto get = [&](int64_t run) {
+      return term(lanes.load(input + run * args.input_strides.run));
+    };
+    return fold_indices(args.runs, identity, get, combine);
+  }
+
+  template <typename Compute>
+  HWY_INLINE void map(const Compute& compute) const {
+    for (int64_t run = 0; run < args.runs; ++run) {
+      lanes.store(compute(lanes.load(input + run * args.input_strides.run)),
+                  output + run * args.output_strides.run);
+    }
+  }
+
+  HWY_INLINE void set(Vector result) const { lanes.store(result, output); }
+};
+
+template <typename Line>
+HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
+  const auto itself = [](Vector x) { return x; };
+  const auto sum = [&](const auto& term) {
+    return line.fold(zero(), term, [](Vector a, Vector b) { return a + b; });
+  };
+  const auto largest = [&] {
+    return line.fold(splat(-kInfinity), itself, [](Vector a, Vector b) { return maximum(a, b); });
+  };
+  const Vector count = splat(static_cast<float>(args.runs * args.length));
+
+  using enum ReduceArgs::Kind;
+  switch (args.kind) {
+    case kSum:
+    case kMean:
+      return line.set(sum(itself) / (args.kind == kMean ? count : splat(1)));
+    case kProduct:
+      return line.set(line.fold(splat(1), itself, [](Vector a, Vector b) { return a * b; }));
+    case kMin:
+      return line.set(
+          line.fold(splat(kInfinity), itself, [](Vector a, Vector b) { return minimum(a, b); }));
+    case kMax:
+      return line.set(largest());
+    case kSoftmax:
+    case kLogSoftmax: {
+      const Vector shift = largest();
+      const Vector total = sum([&](Vector x) { return exp(x - shift); });
+      if (args.kind == kSoftmax) return line.map([&](Vector x) { return exp(x - shift) / total; });
+      const Vector log_total = log(total);
+      return line.map([&](Vector x) { return x - shift - log_total; });
+    }
+    case kNormalize: {
+      // The deviations from a first mean add up to that mean's rounding error, which matters where
+      // the mean is far above the spread.
+      const Vector rough = sum(itself) / count;
+      const Vector rest = sum([&](Vector x) { return x - rough; }) / count;
+      const auto deviation = [&](Vector x) { return x - rough - rest; };
+      const Vector variance = sum([&](Vector x) { return deviation(x) * deviation(x); }) / count;
+      const Vector scale = splat(1) / hn::Sqrt(variance + splat(args.epsilon));
+      return line.map([&](Vector x) { return deviation(x) * scale; });
+    }
+  }
+}
+
+}  // namespace
+
+HWY_FLATTEN void reduce(const ReduceArgs& args) {
+  if (args.length == 1) {
+    for (int64_t line = 0; line < args.lines; line += kLanes) {
+      const FirstLanes lanes(std::min<int64_t>(kLanes, args.lines - line));
+      reduce_line(args, Across{args, args.input + line, args.output + line, lanes});
+    }
+    return;
+  }
+  for (int64_t line = 0; line < args.lines; ++line) {
+    reduce_line(args, Along{args, args.input + line * args.input_strides.line,
+                            args.output + line * args.output_strides.line});
+  }
+}
+
+}  // namespace swath::kernels::SWATH_TARGET
+HWY_AFTER_NAMESPACE();

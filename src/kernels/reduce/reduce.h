@@ -1,0 +1,44 @@
+// Reductions, softmax and normalisation: whatever needs a whole line of elements at once.
+#pragma once
+
+#include <cstdint>
+
+#include "base/arithmetic.h"
+
+namespace swath::kernels {
+
+// Works on `lines` lines, each of `runs` runs of `length` adjacent elements. Where `length` is one,
+// the lines must be adjacent instead, and a vector takes several of them.
+struct ReduceArgs {
+  enum class Kind : std::uint8_t {
+    // One output for each line.
+    kSum,
+    kMean,
+    kProduct,
+    kMin,
+    kMax,
+    // One output for each element.
+    kSoftmax,
+    kLogSoftmax,
+    kNormalize,
+  };
+
+  struct Strides {
+    int64_t line = 0;
+    int64_t run = 0;
+  };
+
+  Kind kind = Kind::kSum;
+  float epsilon = 0;  // For kNormalize.
+
+  int64_t lines = 0;
+  int64_t runs = 0;
+  int64_t length = 0;
+
+  const float* input = nullptr;
+  Strides input_strides;
+  float* output = nullptr;
+  Strides output_strides;
+};
+
+}  // namespace swath::kernels

@@ -1,0 +1,41 @@
+// What every kernel source starts with. The build compiles each once for every target, defining:
+//   SWATH_TARGET     the namespace of this copy, which keeps its symbols apart from the others'
+//   SWATH_REGISTERS  how many vector registers there are
+//
+// No -m flag is passed. Only code between HWY_BEFORE_NAMESPACE and HWY_AFTER_NAMESPACE may use the
+// target's instructions, so a shared inline function is safe on any CPU whichever copy is linked.
+// Include everything else before that point.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include "kernels/kernels.h"
+
+static_assert(HWY_TARGET == HWY_BASELINE_TARGETS, "Highway chose another target than the build");
+
+HWY_BEFORE_NAMESPACE();
+namespace swath::kernels::SWATH_TARGET {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr int kRegisters = SWATH_REGISTERS;
+inline constexpr int kLanes = HWY_LANES(float);
+
+// With six rows, a tile this wide takes three quarters of the registers. The rest hold one row of
+// weights and a broadcast input.
+inline constexpr int kPanelVectors = kRegisters / 8;
+
+void dot(const DotArgs& args);
+int64_t mark_nonzeros(const MarkArgs& args);
+void sparse_dot(const SparseDotArgs& args);
+void depthwise(const DepthwiseArgs& args);
+void winograd_input(const WinogradInputArgs& args);
+bool winograd_output(const WinogradOutputArgs& args);
+void pointwise(const PointwiseArgs& args);
+void reduce(const ReduceArgs& args);
+void copy(const CopyArgs& args);
+void resample(const ResampleArgs& args);
+float multiply_add_loop(int64_t count);
+
+}  // namespace swath::kernels::SWATH_TARGET
+HWY_AFTER_NAMESPACE();

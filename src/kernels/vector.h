@@ -1,0 +1,128 @@
+// The vector type of the current target, and the few steps that Highway 1.0 lacks or defines
+// differently from one target to the next.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+#include <utility>
+
+#include "kernels/target.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace swath::kernels::SWATH_TARGET {
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+
+HWY_INLINE Vector splat(float value) { return hn::Set(Floats{}, value); }
+HWY_INLINE Vector zero() { return hn::Zero(Floats{}); }
+HWY_INLINE Vector load(const float* source) { return hn::LoadU(Floats{}, source); }
+HWY_INLINE void store(Vector value, float* target) { hn::StoreU(value, Floats{}, target); }
+
+// Where `value` is NaN, so is the result. x86 returns its second operand then.
+#if HWY_ARCH_ARM
+HWY_INLINE Vector at_least(Vector value, Vector low) {
+  return Vector(vmaxq_f32(value.raw, low.raw));
+}
+HWY_INLINE Vector at_most(Vector value, Vector high) {
+  return Vector(vminq_f32(value.raw, high.raw));
+}
+#else
+HWY_INLINE Vector at_least(Vector value, Vector low) { return hn::Max(low, value); }
+HWY_INLINE Vector at_most(Vector value, Vector high) { return hn::Min(high, value); }
+#endif
+
+HWY_INLINE Vector clamp(Vector value, Vector low, Vector high) {
+  return at_most(at_least(value, low), high);
+}
+
+// Where either operand is NaN, so is the result.
+HWY_INLINE Vector maximum(Vector a, Vector b) { return hn::IfThenElse(b == b, at_least(a, b), b); }
+HWY_INLINE Vector minimum(Vector a, Vector b) { return hn::IfThenElse(b == b, at_most(a, b), b); }
+
+// Kernels take one of these two to move a vector, so that one body serves whole vectors and the end
+// of a row alike.
+struct AllLanes {
+  HWY_INLINE static Vector load(const float* source) { return SWATH_TARGET::load(source); }
+  HWY_INLINE static void store(Vector value, float* target) { SWATH_TARGET::store(value, target); }
+};
+
+// Touches only the first `count` floats in memory. The other lanes load as zero.
+class FirstLanes {
+ public:
+  HWY_INLINE explicit FirstLanes(int64_t count) : count_(static_cast<std::size_t>(count)) {}
+
+  HWY_INLINE Vector load(const float* source) const {
+    if constexpr (kHasMasks) return hn::MaskedLoad(mask(), Floats{}, source);
+    if (count_ == kLanes) return AllLanes::load(source);
+    std::array<float, kLanes> lanes{};
+    for (std::size_t lane = 0; lane < kLanes - 1; ++lane) {
+      if (lane < count_) lanes[lane] = source[lane];
+    }
+    return AllLanes::load(lanes.data());
+  }
+
+  HWY_INLINE void store(Vector value, float* target) const {
+    if constexpr (kHasMasks) return hn::BlendedStore(value, mask(), Floats{}, target);
+    if (count_ == kLanes) return AllLanes::store(value, target);
+    std::array<float, kLanes> lanes;
+    AllLanes::store(value, lanes.data());
+    for (std::size_t lane = 0; lane < kLanes - 1; ++lane) {
+      if (lane < count_) target[lane] = lanes[lane];
+    }
+  }
+
+  HWY_INLINE hn::Mask<Floats> mask() const { return hn::FirstN(Floats{}, count_); }
+
+ private:
+  static constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
+
+  std::size_t count_;
+};
+
+// Calls `step(offset, lanes)` for each vector of a row of `count` floats.
+template <typename Step>
+HWY_INLINE void for_each_vector(int64_t count, const Step& step) {
+  int64_t offset = 0;
+  for (; offset + kLanes <= count; offset += kLanes) step(offset, AllLanes{});
+  if (offset < count) step(offset, FirstLanes(count - offset));
+}
+
+// Calls `step(index)` for each index below `kCount`, as a constant. Arrays that are indexed only so
+// stay in registers.
+template <int kCount, typename Step>
+HWY_INLINE void unrolled(const Step& step) {
+  [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+    (step(std::integral_constant<int, kIndex>{}), ...);
+  }(std::make_integer_sequence<int, kCount>{});
+}
+
+// Calls `step(value)` with `value`, which lies between the bounds, as a constant.
+template <int kFirst, int kLast, typename Step>
+HWY_INLINE void as_constant(int64_t value, const Step& step) {
+  unrolled<kLast - kFirst + 1>([&](auto index) {
+    if (value == kFirst + index) step(std::integral_constant<int, kFirst + index>{});
+  });
+}
+
+// A Finish, held in registers.
+class Finisher {
+ public:
+  HWY_INLINE explicit Finisher(const Finish& finish)
+      : residual_(finish.residual), low_(splat(finish.low)), high_(splat(finish.high)) {}
+
+  template <typename Lanes>
+  HWY_INLINE Vector operator()(Vector sum, int64_t residual_offset, const Lanes& lanes) const {
+    if (residual_ != nullptr) sum += lanes.load(residual_ + residual_offset);
+    return clamp(sum, low_, high_);
+  }
+
+ private:
+  const float* residual_;
+  Vector low_;
+  Vector high_;
+};
+
+}  // namespace swath::kernels::SWATH_TARGET
+HWY_AFTER_NAMESPACE();

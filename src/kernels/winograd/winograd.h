@@ -1,0 +1,76 @@
+// The transforms on either side of a Winograd convolution's dot products.
+//
+// A tile has three axes, of which the leading ones may be unused. Transformed values are stored in
+// planes, one for each product or point, as [tile][channels padded to whole vectors].
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "base/range.h"
+#include "kernels/finish.h"
+#include "kernels/winograd/transforms.h"
+
+namespace swath::kernels {
+
+inline constexpr int kTileAxes = 3;
+
+// There are kernels for one or two axes with two or four outputs each, and for three axes of F(2,
+// 3).
+using TileForm = std::array<WinogradForm, kTileAxes>;
+
+// Evenly spaced tiles of a tensor. Along an axis, element i of tile t lies at
+// `first + t * advance + i * step`, and exists only if that is in `valid`.
+struct TileRun {
+  struct Axis {
+    int64_t first = 0;
+    int64_t advance = 0;
+    int64_t step = 0;
+    Range valid{0, 1};
+  };
+
+  std::array<Axis, kTileAxes> axes;
+  int64_t tiles = 0;
+};
+
+// Where a tensor keeps the elements of a TileRun.
+struct TileAddresses {
+  int64_t first = 0;
+  int64_t advance = 0;
+  std::array<int64_t, kTileAxes> steps{};
+};
+
+// planes[plane_offsets[product]][tile] = B samples, with zero for a sample that does not exist.
+// Products are numbered in row-major order.
+struct WinogradInputArgs {
+  TileForm form;
+  TileRun run;
+  int64_t channels = 0;
+
+  const float* input = nullptr;
+  TileAddresses addresses;
+
+  float* planes = nullptr;
+  std::span<const int64_t> plane_offsets;
+  int64_t tile_stride = 0;
+};
+
+// output = finish(bias + A sums), for the outputs that exist. Returns whether every value was
+// finite before its finish. `finish.residual_stride` is not used.
+struct WinogradOutputArgs {
+  TileForm form;
+  TileRun run;
+  int64_t channels = 0;
+
+  const float* planes = nullptr;
+  int64_t plane_stride = 0;
+  int64_t tile_stride = 0;
+  const float* bias = nullptr;
+
+  float* output = nullptr;
+  TileAddresses addresses;
+  Finish finish;
+  TileAddresses residual_addresses;
+};
+
+}  // namespace swath::kernels

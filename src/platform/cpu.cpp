@@ -1,0 +1,64 @@
+#include "platform/cpu.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "base/errors.h"
+
+namespace swath::platform {
+namespace {
+
+constexpr auto kNames = std::to_array<std::string_view>({"baseline", "avx2", "avx512", "neon"});
+
+int64_t cache_size(int name, int64_t usual_size) {
+  const int64_t size = sysconf(name);
+  return size > 0 ? size : usual_size;  // Arm boards and some hypervisors do not tell.
+}
+
+}  // namespace
+
+std::string_view name_of(InstructionSet set) { return kNames.at(static_cast<std::size_t>(set)); }
+
+std::vector<InstructionSet> available_instruction_sets() {
+#ifdef __aarch64__
+  return {InstructionSet::kNeon};
+#else
+  if (!__builtin_cpu_supports("sse4.2")) throw unsupported("swath needs a CPU with SSE4.2");
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+  std::vector sets{InstructionSet::kBaseline};
+  if (avx2) sets.push_back(InstructionSet::kAvx2);
+  if (avx512) sets.push_back(InstructionSet::kAvx512);
+  return sets;
+#endif
+}
+
+InstructionSet best_instruction_set(std::string_view cap) {
+  const std::vector<InstructionSet> sets = available_instruction_sets();
+  for (const InstructionSet set : sets) {
+    if (name_of(set) == cap) return set;
+  }
+  if (!cap.empty() && cap != "amx" && std::ranges::count(kNames, cap) == 0) {
+    throw bad_argument("SWATH_ISA is \"{}\", but must be baseline, avx2, avx512, amx or neon", cap);
+  }
+  return sets.back();
+}
+
+Caches caches() {
+  return {.level1 = cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+          .level2 = cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+}
+
+int usable_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int>(std::thread::hardware_concurrency());  // More than a cpu_set_t holds.
+}
+
+}  // namespace swath::platform

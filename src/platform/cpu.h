@@ -1,0 +1,34 @@
+// What the engine knows about the machine. Everything here is read, and nothing is timed.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/arithmetic.h"
+
+namespace swath::platform {
+
+// On each architecture, a later set includes the earlier ones.
+enum class InstructionSet : std::uint8_t { kBaseline, kAvx2, kAvx512, kNeon };
+
+std::string_view name_of(InstructionSet set);
+
+// The sets that this CPU runs, the best one last.
+std::vector<InstructionSet> available_instruction_sets();
+
+// The best available set that `cap` allows. A cap is a value of SWATH_ISA; an empty one allows all.
+InstructionSet best_instruction_set(std::string_view cap);
+
+// Bytes of data cache that one core can use.
+struct Caches {
+  int64_t level1 = 0;
+  int64_t level2 = 0;
+};
+
+Caches caches();
+
+// The cores that this process may run on.
+int usable_cores();
+
+}  // namespace swath::platform

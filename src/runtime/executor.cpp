@@ -1,0 +1,104 @@
+#include "runtime/executor.h"
+
+#include <cstring>
+
+#include "platform/float_state.h"
+
+namespace swath::runtime {
+namespace {
+
+template <typename T>
+void grow(std::vector<T>& items, std::size_t size) {
+  if (items.size() < size) items.resize(size);
+}
+
+}  // namespace
+
+void Executor::run(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+  prepare(plan, inputs, outputs);
+  run_regions(plan, /*timed=*/false);
+}
+
+std::vector<Timing> Executor::run_timed(const Plan& plan, std::span<const Tensor> inputs,
+                                        std::span<Tensor> outputs) {
+  prepare(plan, inputs, outputs);
+  for (ThreadState& thread : threads_) thread.timings.clear();
+  run_regions(plan, /*timed=*/true);
+  std::vector<Timing> timings;
+  for (const ThreadState& thread : threads_) {
+    timings.insert(timings.end(), thread.timings.begin(), thread.timings.end());
+  }
+  return timings;
+}
+
+void Executor::prepare(const Plan& plan, std::span<const Tensor> inputs,
+                       std::span<Tensor> outputs) {
+  const int64_t bytes =
+      checked_add(plan.arena_bytes, checked_multiply(plan.thread_bytes, pool_.threads()));
+  if (bytes > capacity_) {
+    capacity_ = 0;
+    memory_.reset();
+    memory_ = allocate_pages(static_cast<std::size_t>(bytes));
+    capacity_ = bytes;
+  }
+
+  std::byte* thread_memory = memory_.get() + plan.arena_bytes;
+  for (ThreadState& thread : threads_) {
+    thread.memory = thread_memory;
+    thread_memory += plan.thread_bytes;
+    grow(thread.window_starts, plan.buffers.size());
+    grow(thread.inputs, plan.max_step_inputs);
+  }
+
+  addresses_.clear();
+  for (const Buffer& buffer : plan.buffers) {
+    const void* address = buffer.data;
+    if (buffer.home == Buffer::Home::kInput) address = inputs[buffer.port].data();
+    if (buffer.home == Buffer::Home::kOutput) address = outputs[buffer.port].data();
+    if (buffer.home == Buffer::Home::kArena) address = memory_.get() + buffer.offset;
+    addresses_.push_back(const_cast<void*>(address));  // No step writes an input or a constant.
+  }
+}
+
+void Executor::run_regions(const Plan& plan, bool timed) {
+  const platform::ScopedFloatState float_state;
+  for (const Region& region : plan.regions) {
+    pool_.run(static_cast<int>(region.tasks.size()), [&](int task, int thread) {
+      for (const Band& band : region.tasks[task]) run_band(plan, band, thread, timed);
+    });
+  }
+}
+
+void Executor::run_band(const Plan& plan, const Band& band, int thread, bool timed) {
+  ThreadState& state = threads_[thread];
+  for (const Band::Slide& slide : band.slides) {
+    const Buffer& buffer = plan.buffers[slide.buffer];
+    int64_t& start = state.window_starts[slide.buffer];
+    if (!slide.kept.empty() && slide.held.begin != start) {
+      std::byte* const window = state.memory + buffer.offset;
+      std::memmove(window + (slide.kept.begin - slide.held.begin) * buffer.element_bytes,
+                   window + (slide.kept.begin - start) * buffer.element_bytes,
+                   static_cast<std::size_t>(slide.kept.size() * buffer.element_bytes));
+    }
+    start = slide.held.begin;
+  }
+
+  const auto view_of = [&](const Location& location) {
+    View view{addresses_[location.buffer], location.layout};
+    if (const Buffer& buffer = plan.buffers[location.buffer]; buffer.home == Buffer::Home::kWindow) {
+      view.data = state.memory + buffer.offset;
+      view.layout.offset -= state.window_starts[location.buffer];
+    }
+    return view;
+  };
+  for (const Band::Action& action : band.actions) {
+    const Step& step = plan.steps[action.step];
+    if (timed) state.timings.push_back({action.step, thread, Timing::Clock::now()});
+    std::ranges::transform(step.inputs, state.inputs.begin(), view_of);
+    step.stage->run(action.box, {state.inputs.data(), step.inputs.size()}, view_of(step.output),
+                    Scratch(state.memory + plan.scratch_offset));
+    if (timed) state.timings.back().end = Timing::Clock::now();
+  }
+}
+
+}  // namespace swath::runtime

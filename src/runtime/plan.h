@@ -1,0 +1,95 @@
+// Everything about a run that the input shapes decide, worked out once and never changed.
+//
+// Regions run one after another. A region's tasks run in parallel, each on one thread. A task goes
+// band by band, and in each band every step of the region computes a box.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/stage.h"
+#include "swath/tensor.h"
+
+namespace swath::runtime {
+
+struct Buffer {
+  enum class Home : std::uint8_t {
+    kInput,
+    kOutput,
+    kConstant,
+    kArena,
+    kWindow,  // Inside a region: each thread holds only the part that its band needs.
+  };
+
+  Home home = Home::kArena;
+  int64_t element_bytes = 0;
+  int64_t elements = 0;  // For a window, the most that it holds at once.
+
+  int port = 0;                // For an input or an output.
+  const void* data = nullptr;  // For a constant.
+  int64_t offset = 0;          // In bytes, into the arena or a thread's memory.
+
+  int64_t bytes() const { return elements * element_bytes; }
+};
+
+struct Location {
+  int buffer = 0;
+  Layout layout;
+
+  bool operator==(const Location&) const = default;
+};
+
+struct Step {
+  std::string name;
+  std::unique_ptr<const Stage> stage;
+  std::vector<Location> inputs;
+  Location output;
+  double predicted_cycles = 0;
+};
+
+struct Band {
+  // Moves a window to hold these elements of its buffer, keeping those that it holds already.
+  struct Slide {
+    int buffer = 0;
+    Range held;
+    Range kept;
+  };
+
+  struct Action {
+    int step = 0;
+    Box box;
+  };
+
+  std::vector<Slide> slides;
+  std::vector<Action> actions;
+};
+
+using Task = std::vector<Band>;
+
+struct Region {
+  Range steps;
+  std::vector<Task> tasks;
+};
+
+struct Plan {
+  struct Output {
+    DType dtype = DType::kFloat32;
+    Shape shape;
+  };
+
+  std::vector<Output> outputs;
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::vector<Region> regions;
+
+  int64_t arena_bytes = 0;
+
+  // A thread's memory holds its windows, and from `scratch_offset` on its scratch.
+  int64_t thread_bytes = 0;
+  int64_t scratch_offset = 0;
+  int max_step_inputs = 0;
+};
+
+}  // namespace swath::runtime
