@@ -1,0 +1,86 @@
+#include "import/import.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "base/errors.h"
+#include "import/onnx/importer.h"
+#include "import/storage.h"
+
+namespace swath::import {
+namespace {
+
+// Bytes by which a file that is often mistaken for a model gives itself away.
+struct Signature {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view description;
+
+  bool matches(std::string_view content) const {
+    return content.size() >= offset && content.substr(offset).starts_with(magic);
+  }
+};
+
+constexpr auto kOtherModels = std::to_array<Signature>({
+    {4, "TFL3", "a TFLite model"},
+    {4, "CIR0", "a Circle model"},
+    {4, "ORTM", "a model in ONNX Runtime's own format"},
+    {0, "GGUF", "a GGUF model"},
+});
+
+constexpr auto kOtherFiles = std::to_array<Signature>({
+    {0, "version https://git-lfs", "a Git LFS pointer (`git lfs pull` fetches the real file)"},
+    {0, "<!DOCTYPE", "an HTML page"},
+    {0, "<!doctype", "an HTML page"},
+    {0, "<html", "an HTML page"},
+    {0, "\x89PNG", "a PNG image"},
+    {0, "\xff\xd8\xff", "a JPEG image"},
+    {0, "GIF8", "a GIF image"},
+    {0, "PK\x03\x04", "a zip archive (perhaps a PyTorch checkpoint)"},
+    {0, "\x1f\x8b", "a gzip archive"},
+    {0, "\x89HDF", "an HDF5 file"},
+    {0, "\x93NUMPY", "a NumPy array"},
+});
+
+bool looks_like_text(std::string_view content) {
+  constexpr std::size_t kSample = 256;
+  return std::ranges::all_of(content.substr(0, kSample), [](unsigned char byte) {
+    return byte >= ' ' || byte == '\t' || byte == '\n' || byte == '\r';
+  });
+}
+
+std::string_view describe(std::string_view content) {
+  if (content.empty()) return "empty";
+  for (const Signature& file : kOtherFiles) {
+    if (file.matches(content)) return file.description;
+  }
+  return looks_like_text(content) ? "text" : "of an unknown format";
+}
+
+ir::Graph from_storage(const Storage& storage, const std::optional<std::filesystem::path>& folder) {
+  const std::string_view content = as_text(storage.bytes());
+  for (const Signature& model : kOtherModels) {
+    if (model.matches(content)) {
+      throw unsupported("the file is {}, and only ONNX is supported", model.description);
+    }
+  }
+  if (!onnx::starts_like_model(storage.bytes())) {
+    throw malformed("not an ONNX model: the file is {}", describe(content));
+  }
+  ir::Graph graph = onnx::import_model(storage, folder);
+  storage.release();  // Parsing touches pages all over the file.
+  return graph;
+}
+
+}  // namespace
+
+ir::Graph from_file(const std::filesystem::path& path) {
+  return from_storage(Storage(path), path.has_parent_path() ? path.parent_path() : ".");
+}
+
+ir::Graph from_bytes(std::span<const std::byte> bytes) {
+  return from_storage(Storage(bytes), std::nullopt);
+}
+
+}  // namespace swath::import

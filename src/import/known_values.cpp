@@ -1,0 +1,61 @@
+#include "import/known_values.h"
+
+#include <map>
+
+#include "base/element.h"
+#include "reference/interpreter.h"
+
+namespace swath::import {
+namespace {
+
+// Far more than any list of pads or sizes, and too few for importing ever to read weights.
+constexpr int64_t kMaxElements = 1024;
+
+bool is_small(const ir::Type& type) {
+  const auto shape = ir::numbers(type.shape);
+  return shape && checked_product(*shape) <= kMaxElements;
+}
+
+bool has_fixed_source(const ir::Node& node) {
+  return node.constant() || (node.op() && !node.as<ir::DimTensor>());
+}
+
+std::optional<Tensor> evaluate(const ir::Graph& graph, ir::Value result) {
+  // Ordered by value, and so each comes after those that it reads.
+  std::map<ir::Value, Tensor> tensors;
+  for (std::vector<ir::Value> pending = {result}; !pending.empty();) {
+    const ir::Value value = pending.back();
+    pending.pop_back();
+    if (!tensors.try_emplace(value).second) continue;
+    const ir::Node& node = graph[value];
+    if (!has_fixed_source(node) || !is_small(node.type)) return std::nullopt;
+    pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
+  }
+
+  for (auto& [value, tensor] : tensors) {
+    const ir::Node& node = graph[value];
+    std::vector<Tensor> inputs;
+    for (const ir::Value input : node.inputs) inputs.push_back(tensors.at(input));
+    tensor = node.constant() ? node.constant()->tensor() : reference::evaluate(*node.op(), inputs);
+  }
+  return tensors.at(result);
+}
+
+}  // namespace
+
+std::optional<std::vector<double>> known_numbers(const Operand& x) {
+  const auto tensor = evaluate(x.builder().graph(), x.value());
+  if (!tensor) return std::nullopt;
+  const Tensor converted = reference::evaluate(ir::Cast{DType::kFloat64}, {&*tensor, 1});
+  const auto elements = converted.values<double>();
+  return std::vector(elements.begin(), elements.end());
+}
+
+Operand fold_if_integers(const Operand& x) {
+  ir::Builder& builder = x.builder();
+  if (is_float(x.dtype()) || builder.graph()[x.value()].constant()) return x;
+  const auto tensor = evaluate(builder.graph(), x.value());
+  return tensor ? Operand(builder, builder.constant(*tensor)) : x;
+}
+
+}  // namespace swath::import

@@ -1,0 +1,178 @@
+// Each function reads one message of onnx.proto, whose field numbers its enum repeats.
+#include "import/onnx/messages.h"
+
+#include "base/errors.h"
+
+namespace swath::import::onnx {
+namespace {
+
+bool is_standard_domain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
+
+std::pair<std::string, std::string> parse_entry(const Field& message) {
+  enum { kKey = 1, kValue = 2 };
+  std::pair<std::string, std::string> entry;
+  for (const Field& field : message.fields()) {
+    if (field.number == kKey) entry.first = field.text();
+    if (field.number == kValue) entry.second = field.text();
+  }
+  return entry;
+}
+
+TensorProto parse_tensor(const Field& message) {
+  enum { kDims = 1, kDataType = 2, kName = 8, kRaw = 9, kExternal = 13, kLocation = 14 };
+  enum { kFloats = 4, kInt32s = 5, kInt64s = 7, kDoubles = 10, kUInt64s = 11 };
+  TensorProto tensor;
+  for (const Field& field : message.fields()) {
+    // clang-format off
+    switch (field.number) {
+      case kDims:     field.append_to(tensor.dims); break;
+      case kDataType: tensor.data_type = field.integer(); break;
+      case kName:     tensor.name = field.text(); break;
+      case kRaw:      tensor.raw_data = field.bytes(); break;
+      case kExternal: tensor.external_data.insert(parse_entry(field)); break;
+      case kLocation: tensor.is_external = field.integer() != 0; break;
+      case kFloats:
+      case kDoubles:  tensor.float_data.push_back(field); break;
+      case kInt32s:
+      case kInt64s:
+      case kUInt64s:  tensor.integer_data.push_back(field); break;
+      default: break;
+    }
+    // clang-format on
+  }
+  return tensor;
+}
+
+AttributeProto parse_attribute(const Field& message) {
+  enum { kName = 1, kFloat, kInteger, kString, kTensor, kFloats = 7, kIntegers, kType = 20 };
+  enum { kIsFloat = 1, kIsInteger, kIsString, kIsTensor, kIsFloats = 6, kIsIntegers };
+
+  // Writers may leave out a zero or an empty list, so only the type says what there is.
+  std::int64_t type = 0;
+  std::string name;
+  float real = 0;
+  std::int64_t integer = 0;
+  std::string text;
+  TensorProto tensor;
+  std::vector<float> reals;
+  std::vector<std::int64_t> integers;
+  // clang-format off
+  for (const Field& field : message.fields()) {
+    switch (field.number) {
+      case kType:     type = field.integer(); break;
+      case kName:     name = field.text(); break;
+      case kFloat:    real = field.real(); break;
+      case kInteger:  integer = field.integer(); break;
+      case kString:   text = field.text(); break;
+      case kTensor:   tensor = parse_tensor(field); break;
+      case kFloats:   field.append_to(reals); break;
+      case kIntegers: field.append_to(integers); break;
+      default: break;
+    }
+  }
+  switch (type) {
+    case kIsFloat:    return {name, real};
+    case kIsInteger:  return {name, integer};
+    case kIsString:   return {name, std::move(text)};
+    case kIsTensor:   return {name, std::move(tensor)};
+    case kIsFloats:   return {name, std::move(reals)};
+    case kIsIntegers: return {name, std::move(integers)};
+    default:          return {name};
+  }
+  // clang-format on
+}
+
+NodeProto parse_node(const Field& message) {
+  enum { kInput = 1, kOutput, kName, kOpType, kAttribute, kDomain = 7 };
+  NodeProto node;
+  std::string domain;
+  for (const Field& field : message.fields()) {
+    if (field.number == kInput) node.inputs.push_back(field.text());
+    if (field.number == kOutput) node.outputs.push_back(field.text());
+    if (field.number == kName) node.name = field.text();
+    if (field.number == kOpType) node.op_type = field.text();
+    if (field.number == kAttribute) node.attributes.push_back(parse_attribute(field));
+    if (field.number == kDomain) domain = field.text();
+  }
+  if (!is_standard_domain(domain)) node.op_type = domain + "." + node.op_type;
+  return node;
+}
+
+ValueInfoProto::Dimension parse_dimension(const Field& message) {
+  enum { kSize = 1, kName = 2 };
+  ValueInfoProto::Dimension dimension;
+  for (const Field& field : message.fields()) {
+    if (field.number == kSize) dimension.size = field.integer();
+    if (field.number == kName) dimension.name = field.text();
+  }
+  return dimension;
+}
+
+std::vector<ValueInfoProto::Dimension> parse_shape(const Field& message) {
+  enum { kDimension = 1 };
+  std::vector<ValueInfoProto::Dimension> shape;
+  for (const Field& field : message.fields()) {
+    if (field.number == kDimension) shape.push_back(parse_dimension(field));
+  }
+  return shape;
+}
+
+void parse_type(const Field& message, ValueInfoProto& value) {
+  enum { kTensorType = 1 };
+  enum { kDataType = 1, kShape = 2 };
+  for (const Field& kind : message.fields()) {
+    if (kind.number != kTensorType) continue;
+    for (const Field& field : kind.fields()) {
+      if (field.number == kDataType) value.data_type = field.integer();
+      if (field.number == kShape) value.shape = parse_shape(field);
+    }
+  }
+}
+
+ValueInfoProto parse_value_info(const Field& message) {
+  enum { kName = 1, kType = 2 };
+  ValueInfoProto value;
+  for (const Field& field : message.fields()) {
+    if (field.number == kName) value.name = field.text();
+    if (field.number == kType) parse_type(field, value);
+  }
+  return value;
+}
+
+GraphProto parse_graph(const Field& message) {
+  enum { kNode = 1, kInitializer = 5, kInput = 11, kOutput = 12, kSparseInitializer = 15 };
+  GraphProto graph;
+  for (const Field& field : message.fields()) {
+    if (field.number == kNode) graph.nodes.push_back(parse_node(field));
+    if (field.number == kInitializer) graph.initializers.push_back(parse_tensor(field));
+    if (field.number == kInput) graph.inputs.push_back(parse_value_info(field));
+    if (field.number == kOutput) graph.outputs.push_back(parse_value_info(field).name);
+    if (field.number == kSparseInitializer) throw unsupported("sparse tensors are not supported");
+  }
+  return graph;
+}
+
+void parse_opset(const Field& message, ModelProto& model) {
+  enum { kDomain = 1, kVersion = 2 };
+  std::string domain;
+  std::int64_t version = 0;
+  for (const Field& field : message.fields()) {
+    if (field.number == kDomain) domain = field.text();
+    if (field.number == kVersion) version = field.integer();
+  }
+  if (is_standard_domain(domain)) model.opset = version;
+}
+
+}  // namespace
+
+ModelProto parse_model(Bytes bytes) {
+  enum { kGraph = 7, kOpset = 8 };
+  ModelProto model;
+  for (const Field& field : fields_of(bytes)) {
+    if (field.number == kGraph) model.graph = parse_graph(field);
+    if (field.number == kOpset) parse_opset(field, model);
+  }
+  return model;
+}
+
+}  // namespace swath::import::onnx

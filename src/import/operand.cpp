@@ -1,0 +1,131 @@
+#include "import/operand.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "base/element.h"
+#include "base/errors.h"
+
+namespace swath::import {
+namespace {
+
+bool can_hold(DType dtype, double number) {
+  return visit_element_type(dtype, [&]<typename T>(std::type_identity<T>) {
+    if constexpr (std::is_integral_v<T>) {
+      using Limits = std::numeric_limits<T>;
+      return number == std::trunc(number) && number >= static_cast<double>(Limits::min()) &&
+             number <= static_cast<double>(Limits::max());
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+Axes axis_range(int begin, int end) {
+  Axes axes;
+  for (int axis = begin; axis < end; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+ir::Dims sizes_between(const ir::Dims& shape, int begin, int end) {
+  return {shape.begin() + begin, shape.begin() + std::max(begin, end)};
+}
+
+Operand Operand::scalar(double number) const {
+  if (!can_hold(dtype(), number)) {
+    throw unsupported("computing with {} in {} is not supported", number, name_of(dtype()));
+  }
+  return sibling(builder_->scalar(dtype(), number));
+}
+
+Operand Operand::then(ir::Op op, const std::vector<Operand>& other_inputs) const {
+  std::vector<ir::Value> inputs = {value_};
+  for (const Operand& input : other_inputs) inputs.push_back(input.value_);
+  return sibling(builder_->add(std::move(op), std::move(inputs)));
+}
+
+Operand Operand::apply(Function function, double alpha, double beta) const {
+  return sibling(builder_->pointwise({function, alpha, beta}, {value_}));
+}
+
+Operand Operand::apply(Function function, const Operand& y) const {
+  return sibling(builder_->apply(function, value_, y.value_));
+}
+
+Operand Operand::select(const Operand& if_true, const Operand& if_false) const {
+  return sibling(
+      builder_->pointwise({Function::kSelect}, {value_, if_true.value_, if_false.value_}));
+}
+
+Operand Operand::matmul(const Operand& right) const {
+  return sibling(builder_->matmul(value_, right.value_));
+}
+
+Operand Operand::cast(DType to) const { return then(ir::Cast{to}); }
+
+Operand Operand::reduce(ir::Reduce::Kind kind, Axes axes) const {
+  if (axes.empty()) return *this;
+  std::sort(axes.begin(), axes.end());
+  return then(ir::Reduce{kind, std::move(axes)});
+}
+
+Operand Operand::reshape(ir::Dims shape) const {
+  return sibling(builder_->reshape(value_, std::move(shape)));
+}
+
+Operand Operand::transpose(Axes order) const {
+  return sibling(builder_->transpose(value_, std::move(order)));
+}
+
+Operand Operand::slice(int axis, ir::Slice::Axis range) const {
+  return sibling(builder_->slice(value_, axis, std::move(range)));
+}
+
+Operand Operand::broadcast(const ir::Dims& shape) const {
+  return sibling(builder_->broadcast(value_, shape));
+}
+
+Operand Operand::to_channels_last() const { return sibling(builder_->to_channels_last(value_)); }
+
+Operand Operand::to_channels_first() const { return sibling(builder_->to_channels_first(value_)); }
+
+Operand Operand::squeeze(const Axes& axes) const {
+  ir::Dims kept;
+  for (int axis = 0; axis < rank(); ++axis) {
+    if (std::ranges::count(axes, axis) == 0) {
+      kept.push_back(size(axis));
+    } else if (size(axis).is_number() && size(axis) != 1) {
+      throw malformed("axis {} of {} does not have size 1", axis, shape());
+    }
+  }
+  return reshape(std::move(kept));
+}
+
+Operand Operand::unsqueeze(Axes axes) const {
+  std::sort(axes.begin(), axes.end());
+  ir::Dims sizes = shape();
+  for (const int axis : axes) sizes.insert(sizes.begin() + axis, 1);
+  return reshape(std::move(sizes));
+}
+
+double largest_float(DType dtype) {
+  constexpr double kLargestFloat16 = 65504;
+  if (dtype == DType::kFloat16) return kLargestFloat16;
+  return dtype == DType::kFloat32 ? std::numeric_limits<float>::max()
+                                  : std::numeric_limits<double>::max();
+}
+
+Operand positions(ir::Builder& builder, int64_t count) {
+  const auto recipe = [count] {
+    Tensor tensor(DType::kInt64, {count});
+    const auto elements = tensor.values<int64_t>();
+    std::iota(elements.begin(), elements.end(), int64_t{0});
+    return tensor;
+  };
+  return {builder, builder.constant(ir::Constant(DType::kInt64, {count}, recipe))};
+}
+
+}  // namespace swath::import
