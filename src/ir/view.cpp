@@ -37,4 +37,10 @@ View View::broadcast_to(const Shape& shape) const {
   return result;
 }
 
+int64_t View::size() const {
+  int64_t count = 1;
+  for (const Axis& axis : axes_) count = checked_multiply(count, axis.size);
+  return count;
+}
+
 }  // namespace swath::ir

@@ -20,6 +20,8 @@ class View {
   View sliced(const Slice& op) const;
   View broadcast_to(const Shape& shape) const;
 
+  int64_t size() const;
+
   // Calls `visit` with the offset of each element, in row-major order.
   template <typename Visit>
   void for_each(Visit&& visit) const {
@@ -31,6 +33,7 @@ class View {
   template <typename T>
   std::vector<T> read(const std::vector<T>& dense) const {
     std::vector<T> elements;
+    elements.reserve(size());
     for_each([&](int64_t offset) { elements.push_back(dense[offset]); });
     return elements;
   }

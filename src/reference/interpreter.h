@@ -12,7 +12,7 @@
 
 namespace swath::reference {
 
-// Every Dim in `op` must be a number.
+// Every Dim in `op` must be a number. The result may share its elements with an input.
 Tensor evaluate(const ir::Op& op, std::span<const Tensor> inputs);
 
 // Inputs and outputs are in the graph's order.

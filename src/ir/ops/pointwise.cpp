@@ -11,14 +11,12 @@ void expect_bool(const Type& type) {
   if (type.dtype != DType::kBool) throw malformed("expected bool, but got {}", type.to_string());
 }
 
-// Checks that `function` is defined for the elements of `operand`, and gives the result's type.
-DType result_dtype(Function function, const Type& operand) {
+void expect_defined_for(Function function, const Type& operand) {
   using enum Function;
   switch (function) {
     case kEqual:
     case kLess:
     case kLessOrEqual:
-      return DType::kBool;
     case kMinimum:
     case kMaximum:
     case kSelect:
@@ -45,7 +43,6 @@ DType result_dtype(Function function, const Type& operand) {
     default:
       expect_float(operand);
   }
-  return operand.dtype;
 }
 
 }  // namespace
@@ -56,8 +53,9 @@ Type result_type(const Pointwise& op, Types inputs) {
   if (has_condition) expect_bool(inputs[0]);
   const Types operands = inputs.subspan(has_condition ? 1 : 0);
   expect_same_dtype(operands.front(), operands.back());
+  expect_defined_for(op.function, operands.back());
 
-  Type result{result_dtype(op.function, operands.front()), inputs[0].shape};
+  Type result{is_comparison(op.function) ? DType::kBool : operands.back().dtype, inputs[0].shape};
   for (const Type& input : inputs.subspan(1)) {
     result.shape = broadcast_axes(result.shape, input.shape, result.shape.size());
   }

@@ -15,6 +15,12 @@ struct Pointwise {
   bool operator==(const Pointwise&) const = default;
 };
 
+// These give bool. Every other function gives the type of its last operand.
+constexpr bool is_comparison(Function function) {
+  return function == Function::kEqual || function == Function::kLess ||
+         function == Function::kLessOrEqual;
+}
+
 struct Cast {
   DType to = DType::kFloat32;
 
