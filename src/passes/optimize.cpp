@@ -1,0 +1,36 @@
+#include "passes/optimize.h"
+
+#include "passes/rewriter.h"
+#include "passes/rules.h"
+
+namespace swath::passes {
+namespace {
+
+std::optional<Value> defer_constant(Rewriter& graph, Value value) {
+  if (!graph.is_constant(value)) return std::nullopt;
+  return graph.defer(value);
+}
+
+}  // namespace
+
+ir::Graph optimize(const ir::Graph& graph) {
+  // Idioms come first, while no transpose or fusion has pulled their pieces apart.
+  ir::Graph result = rewrite(
+      graph, {drop_neutral_operand, square_by_multiplying, merge_clamps, recognize_leaky_relu,
+              recognize_self_gating, recognize_normalize, normalize_before_reshape,
+              pointwise_before_reshape, convolve_instead_of_matmul});
+
+  result = rewrite(result, {sink_transposes(result)});
+
+  // Folding into weights costs nothing at run time, so it goes before the epilogue.
+  result = rewrite(result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices,
+                            fold_pad_into_average, fold_pad_into_conv, fold_affine_before_conv,
+                            fuse_gate, fold_affine_after_conv, fuse_epilogue});
+
+  // Convolutions are complete by now, and no rule touches their weights again.
+  result = rewrite(result, {narrow_before_averaging, average_before_mixing, defer_constant});
+
+  return rewrite(result, {});
+}
+
+}  // namespace swath::passes

@@ -1,0 +1,71 @@
+// An average mixes pixels, and a pointwise convolution mixes channels. Both are linear, so they
+// commute, and the one that shrinks the tensor should go first.
+
+#include <algorithm>
+
+#include "passes/patterns.h"
+#include "passes/rules.h"
+
+namespace swath::passes {
+namespace {
+
+using ir::Conv;
+
+bool mixes_channels_only(const Conv& conv) {
+  return !conv.transposed && std::ranges::all_of(conv.window, &ir::WindowAxis::is_pointwise);
+}
+
+bool has_stride(const ir::Window& window) {
+  return std::ranges::any_of(window, [](const ir::WindowAxis& axis) { return axis.stride > 1; });
+}
+
+}  // namespace
+
+// epilogue(conv(average(x), w) + b)  ->  epilogue(average(conv(x, w)) + b), as in Inception.
+// The bias waits until after the average, which would otherwise thin it out with padding.
+std::optional<Value> narrow_before_averaging(Rewriter& graph, Value value) {
+  const auto conv = graph.producer<Conv>(value);
+  if (!conv || !mixes_channels_only(conv->op) || conv->op.gated) return std::nullopt;
+  const auto pool = graph.sole_producer<ir::Pool>(conv->inputs[Conv::kData]);
+  if (!pool || pool->op.kind != ir::Pool::Kind::kAverageWithPadding) return std::nullopt;
+  if (has_stride(pool->op.window) || graph.dtype(value) != DType::kFloat32) return std::nullopt;
+  const Value weights = conv->inputs[Conv::kWeights];
+  const Value bias = conv->inputs[Conv::kBias];
+  if (!graph.is_constant(weights) || !graph.small_constant(bias)) return std::nullopt;
+  const int64_t filters = graph.shape(weights)[0].number();
+  if (filters >= graph.shape(weights)[1].number() * conv->op.groups) return std::nullopt;
+
+  const Value zeros = graph.constant(Tensor::from({filters}, std::vector<float>(filters)));
+  const Value narrow =
+      graph.add(Conv{conv->op.window, conv->op.groups}, {pool->inputs[0], weights, zeros});
+  Value result = graph.add_in_place_of(conv->inputs[Conv::kData], pool->op, {narrow});
+
+  ir::Dims bias_shape(graph.rank(value), 1);
+  bias_shape.back() = filters;
+  result = graph.apply(Function::kAdd, result, graph.reshape(bias, bias_shape));
+  int next_operand = conv->op.first_operand();
+  for (const ir::Pointwise& step : conv->op.epilogue) {
+    std::vector<Value> operands{result};
+    if (operand_count(step.function) == 2) operands.push_back(conv->inputs[next_operand++]);
+    result = graph.add(step, operands);
+  }
+  return result;
+}
+
+// average(conv(x, w) + b)  ->  conv(average(x), w) + b, for an average with a stride and without
+// padding, as in DenseNet. The convolution is left with a fraction of the pixels.
+std::optional<Value> average_before_mixing(Rewriter& graph, Value value) {
+  const auto pool = graph.producer<ir::Pool>(value);
+  if (!pool || pool->op.kind == ir::Pool::Kind::kMax) return std::nullopt;
+  const ir::Window& window = pool->op.window;
+  if (!has_stride(window) || !std::ranges::all_of(window, is_unpadded)) return std::nullopt;
+  auto conv = graph.sole_producer<Conv>(pool->inputs[0]);
+  if (!conv || !mixes_channels_only(conv->op) || !conv->op.epilogue.empty()) return std::nullopt;
+  if (graph.dtype(value) != DType::kFloat32) return std::nullopt;
+
+  Value& data = conv->inputs[Conv::kData];
+  data = graph.add(pool->op, {data});
+  return graph.add_in_place_of(pool->inputs[0], conv->op, conv->inputs);
+}
+
+}  // namespace swath::passes

@@ -1,0 +1,48 @@
+// Every rule, by the file that defines it. Each definition states its algebra, and optimize.cpp
+// says when it runs.
+#pragma once
+
+#include <optional>
+
+#include "passes/rewriter.h"
+
+namespace swath::passes {
+
+// activations.cpp
+std::optional<Value> drop_neutral_operand(Rewriter& graph, Value value);
+std::optional<Value> square_by_multiplying(Rewriter& graph, Value value);
+std::optional<Value> merge_clamps(Rewriter& graph, Value value);
+std::optional<Value> recognize_leaky_relu(Rewriter& graph, Value value);
+std::optional<Value> recognize_self_gating(Rewriter& graph, Value value);
+
+// normalization.cpp
+std::optional<Value> recognize_normalize(Rewriter& graph, Value value);
+std::optional<Value> normalize_before_reshape(Rewriter& graph, Value value);
+
+// views.cpp
+std::optional<Value> merge_slices(Rewriter& graph, Value value);
+std::optional<Value> join_adjacent_slices(Rewriter& graph, Value value);
+std::optional<Value> reshape_instead_of_transpose(Rewriter& graph, Value value);
+std::optional<Value> pointwise_before_reshape(Rewriter& graph, Value value);
+
+// layout.cpp: a rule for one sweep over `source`.
+Rule sink_transposes(const ir::Graph& source);
+
+// conv_weights.cpp
+std::optional<Value> convolve_instead_of_matmul(Rewriter& graph, Value value);
+std::optional<Value> fold_affine_before_conv(Rewriter& graph, Value value);
+std::optional<Value> fold_affine_after_conv(Rewriter& graph, Value value);
+
+// conv_fusion.cpp
+std::optional<Value> fuse_gate(Rewriter& graph, Value value);
+std::optional<Value> fuse_epilogue(Rewriter& graph, Value value);
+
+// padding.cpp
+std::optional<Value> fold_pad_into_conv(Rewriter& graph, Value value);
+std::optional<Value> fold_pad_into_average(Rewriter& graph, Value value);
+
+// pooling.cpp
+std::optional<Value> narrow_before_averaging(Rewriter& graph, Value value);
+std::optional<Value> average_before_mixing(Rewriter& graph, Value value);
+
+}  // namespace swath::passes

@@ -1,0 +1,113 @@
+// Simplifies the operations that only re-index a tensor, and gets them out of the way of fusion.
+
+#include <algorithm>
+
+#include "passes/axis_order.h"
+#include "passes/patterns.h"
+#include "passes/rules.h"
+
+namespace swath::passes {
+namespace {
+
+// The shape in which `operand`, broadcast to a reshape's output, lines up with its input instead.
+// Each axis along which the operand varies must be cut from the input whole.
+std::optional<ir::Dims> shape_before_reshape(const ir::Dims& operand, const ir::Dims& input,
+                                             const ir::Dims& output) {
+  ir::Dims shape(input.size(), 1);
+  if (ir::product(operand) == 1) return shape;
+  const auto pieces = cut_into_pieces(input, output);
+  if (!pieces) return std::nullopt;
+  for (const Piece& piece : *pieces) {
+    if (operand[piece.to] == 1) continue;
+    if (piece.size != input[piece.from]) return std::nullopt;
+    shape[piece.from] = piece.size;
+  }
+  if (ir::product(shape) != ir::product(operand)) return std::nullopt;
+  return shape;
+}
+
+// The one slice that shows `first` and then `second` along `axis`, if the second carries on there.
+std::optional<Match<ir::Slice>> extend_slice(Match<ir::Slice> first, const Match<ir::Slice>& second,
+                                             int axis) {
+  ir::Slice::Axis& range = first.op.axes[axis];
+  if (first.inputs != second.inputs || range.step != 1) return std::nullopt;
+  const ir::Dim& more = second.op.axes[axis].size;
+  ir::Slice sequel = first.op;
+  sequel.axes[axis] = {range.start + range.size, more};
+  if (sequel != second.op) return std::nullopt;
+  range.size = range.size + more;
+  return first;
+}
+
+}  // namespace
+
+// x[a::s][b::t]  ->  x[a + b * s::s * t]
+std::optional<Value> merge_slices(Rewriter& graph, Value value) {
+  auto outer = graph.producer<ir::Slice>(value);
+  if (!outer) return std::nullopt;
+  const auto inner = graph.producer<ir::Slice>(outer->inputs[0]);
+  if (!inner) return std::nullopt;
+  for (std::size_t axis = 0; axis < outer->op.axes.size(); ++axis) {
+    const ir::Slice::Axis& first = inner->op.axes[axis];
+    ir::Slice::Axis& second = outer->op.axes[axis];
+    second.start = first.start + second.start * first.step;
+    // A step that is never taken may be too large to multiply.
+    const bool steps = first.size != 1 && second.size != 1;
+    second.step = steps ? checked_multiply(first.step, second.step) : 1;
+  }
+  return graph.add(outer->op, inner->inputs);
+}
+
+// concat(..., x[a:b], x[b:c], ...)  ->  concat(..., x[a:c], ...), as in YOLO's C2f block.
+// A slice of everything and a concatenation of one part both vanish.
+std::optional<Value> join_adjacent_slices(Rewriter& graph, Value value) {
+  const auto concat = graph.producer<ir::Concat>(value);
+  if (!concat) return std::nullopt;
+  std::vector<Value> parts;
+  for (const Value part : concat->inputs) {
+    const auto first = parts.empty() ? std::nullopt : graph.producer<ir::Slice>(parts.back());
+    const auto second = graph.producer<ir::Slice>(part);
+    const auto both =
+        first && second ? extend_slice(*first, *second, concat->op.axis) : std::nullopt;
+    if (both) {
+      parts.back() = graph.add_in_place_of(part, both->op, both->inputs);
+    } else {
+      parts.push_back(part);
+    }
+  }
+  if (parts.size() == concat->inputs.size()) return std::nullopt;
+  return graph.add(concat->op, parts);
+}
+
+// transpose(x)  ->  reshape(x), if only axes of size one move.
+std::optional<Value> reshape_instead_of_transpose(Rewriter& graph, Value value) {
+  auto transpose = graph.producer<ir::Transpose>(value);
+  if (!transpose) return std::nullopt;
+  const Value x = transpose->inputs[0];
+  Order& order = transpose->op.order;
+  std::erase_if(order, [&](int axis) { return graph[x].type.shape[axis] == 1; });
+  if (!std::ranges::is_sorted(order)) return std::nullopt;
+  return graph.reshape(x, graph.shape(value));
+}
+
+// f(reshape(x))  ->  reshape(f(x)), and f(reshape(x), c)  ->  reshape(f(x, c)) for a constant c.
+// The function meets the producer of x, and the reshape may meet another.
+std::optional<Value> pointwise_before_reshape(Rewriter& graph, Value value) {
+  const auto pointwise = graph.producer<ir::Pointwise>(value);
+  if (!pointwise) return std::nullopt;
+  const auto binary = match_with_constant(graph, value);
+  if (!binary && pointwise->inputs.size() != 1) return std::nullopt;
+  const auto reshape = graph.sole_producer<ir::Reshape>(binary ? binary->x : pointwise->inputs[0]);
+  if (!reshape) return std::nullopt;
+
+  std::vector<Value> inputs = reshape->inputs;
+  if (binary) {
+    const auto shape = shape_before_reshape(graph.shape(binary->constant), graph.shape(inputs[0]),
+                                            reshape->op.shape);
+    if (!shape) return std::nullopt;
+    inputs.push_back(graph.reshape(binary->constant, *shape));
+  }
+  return graph.reshape(graph.add(pointwise->op, inputs), reshape->op.shape);
+}
+
+}  // namespace swath::passes
