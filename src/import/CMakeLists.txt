@@ -3,7 +3,8 @@ swath_layer(import
           onnx/importer.cpp onnx/messages.cpp onnx/node.cpp onnx/operators.cpp onnx/tensors.cpp
           onnx/wire.cpp onnx/wiring.cpp
           onnx/ops/activation.cpp onnx/ops/arithmetic.cpp onnx/ops/constant.cpp
-          onnx/ops/convolution.cpp onnx/ops/logic.cpp onnx/ops/normalization.cpp
-          onnx/ops/pooling.cpp onnx/ops/reduction.cpp onnx/ops/reshaping.cpp onnx/ops/resizing.cpp
-          onnx/ops/slicing.cpp onnx/ops/window_attributes.cpp
+          onnx/ops/convolution.cpp onnx/ops/logic.cpp onnx/ops/matrix.cpp
+          onnx/ops/normalization.cpp onnx/ops/pooling.cpp onnx/ops/reduction.cpp
+          onnx/ops/reshaping.cpp onnx/ops/resizing.cpp onnx/ops/slicing.cpp
+          onnx/ops/window_attributes.cpp
   USES swath_ir swath_reference protozero_headers)

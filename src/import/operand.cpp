@@ -41,6 +41,10 @@ Operand Operand::scalar(double number) const {
   return sibling(builder_->scalar(dtype(), number));
 }
 
+Operand Operand::integer(const ir::Dim& number) const {
+  return sibling(builder_->dim_tensor(DType::kInt64, {}, {number}));
+}
+
 Operand Operand::then(ir::Op op, const std::vector<Operand>& other_inputs) const {
   std::vector<ir::Value> inputs = {value_};
   for (const Operand& input : other_inputs) inputs.push_back(input.value_);
@@ -72,6 +76,16 @@ Operand Operand::reduce(ir::Reduce::Kind kind, Axes axes) const {
   return then(ir::Reduce{kind, std::move(axes)});
 }
 
+Operand Operand::find(ir::Reduce::Kind extreme, int axis, bool takes_last) const {
+  using Kind = ir::Reduce::Kind;
+  if (size(axis) == 0) throw malformed("axis {} of {} has no element to find", axis, shape());
+  const Operand best = reduce(extreme, {axis});
+  const Operand loses = extreme == Kind::kMax ? *this < best : *this > best;
+  const Operand outside = integer(takes_last ? ir::Dim(-1) : size(axis));
+  return loses.select(outside, positions_along(*this, axis))
+      .reduce(takes_last ? Kind::kMax : Kind::kMin, {axis});
+}
+
 Operand Operand::reshape(ir::Dims shape) const {
   return sibling(builder_->reshape(value_, std::move(shape)));
 }
@@ -82,6 +96,10 @@ Operand Operand::transpose(Axes order) const {
 
 Operand Operand::slice(int axis, ir::Slice::Axis range) const {
   return sibling(builder_->slice(value_, axis, std::move(range)));
+}
+
+Operand Operand::gather(int axis, const Operand& indices) const {
+  return then(ir::Gather{axis}, {indices});
 }
 
 Operand Operand::broadcast(const ir::Dims& shape) const {
@@ -126,6 +144,13 @@ Operand positions(ir::Builder& builder, int64_t count) {
     return tensor;
   };
   return {builder, builder.constant(ir::Constant(DType::kInt64, {count}, recipe))};
+}
+
+Operand positions_along(const Operand& x, int axis) {
+  if (!x.size(axis).is_number()) {
+    throw unsupported("the size of axis {} of {} varies, which is not supported", axis, x.shape());
+  }
+  return positions(x.builder(), x.size(axis).number()).unsqueeze(axis_range(1, x.rank() - axis));
 }
 
 }  // namespace swath::import

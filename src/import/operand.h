@@ -31,6 +31,9 @@ class Operand {
   // A constant of this operand's element type. Throws if that is an integer type without `number`.
   Operand scalar(double number) const;
 
+  // An int64 scalar.
+  Operand integer(const ir::Dim& number) const;
+
   // Any operation, with this as its first input.
   Operand then(ir::Op op, const std::vector<Operand>& other_inputs = {}) const;
 
@@ -43,9 +46,14 @@ class Operand {
   // The axes stay, with size one. Over no axes, nothing happens.
   Operand reduce(ir::Reduce::Kind kind, Axes axes) const;
 
+  // Where along `axis` the kMin or the kMax lies: the first such place, or the last. The axis
+  // stays.
+  Operand find(ir::Reduce::Kind extreme, int axis, bool takes_last = false) const;
+
   Operand reshape(ir::Dims shape) const;
   Operand transpose(Axes order) const;
   Operand slice(int axis, ir::Slice::Axis range) const;
+  Operand gather(int axis, const Operand& indices) const;
   Operand broadcast(const ir::Dims& shape) const;
   Operand to_channels_last() const;
   Operand to_channels_first() const;
@@ -83,5 +91,8 @@ double largest_float(DType dtype);
 
 // The int64 vector 0, 1, ..., count - 1.
 Operand positions(ir::Builder& builder, int64_t count);
+
+// The same for an axis of `x`, shaped to broadcast with it. Throws if the axis's size varies.
+Operand positions_along(const Operand& x, int axis);
 
 }  // namespace swath::import

@@ -18,12 +18,12 @@ void expect_supported(const std::vector<const NodeProto*>& nodes, int64_t opset)
     if (row == nullptr) {
       missing.insert(node->op_type);
     } else if (opset < row->first_opset) {
-      missing.insert(fmt::format("{} before opset {}", row->name, row->first_opset));
+      missing.insert(fmt::format("{} in opset {} (needs {})", row->name, opset, row->first_opset));
     }
   }
   if (!missing.empty()) {
-    throw unsupported("unsupported operator{} in opset {}: {}", missing.size() > 1 ? "s" : "",
-                      opset, fmt::join(missing, ", "));
+    throw unsupported("unsupported operator{}: {}", missing.size() > 1 ? "s" : "",
+                      fmt::join(missing, ", "));
   }
 }
 
@@ -107,7 +107,11 @@ class Importer {
 ir::Graph import_model(const Storage& storage, const std::optional<std::filesystem::path>& folder) {
   const ModelProto model = parse_model(storage.bytes());
   if (!model.graph) throw malformed("the file has no graph: it is cut off, or not an ONNX model");
-  if (!model.opset) throw malformed("the file names no standard opset: it may be cut off");
+  if (!model.opset) {
+    // A model may do without the standard domain, and then its operators are what to report.
+    expect_supported(find_needed(*model.graph).nodes, kNewestOpset);
+    throw malformed("the file names no standard opset: it may be cut off");
+  }
   if (*model.opset > kNewestOpset) {
     throw unsupported("opset {} is not supported: the newest is {}", *model.opset, kNewestOpset);
   }

@@ -34,6 +34,7 @@ Family arithmetic_operators();
 Family constant_operators();
 Family convolution_operators();
 Family logic_operators();
+Family matrix_operators();
 Family normalization_operators();
 Family pooling_operators();
 Family reduction_operators();

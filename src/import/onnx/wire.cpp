@@ -91,8 +91,9 @@ std::vector<Field> fields_of(Bytes message) {
   std::vector<Field> fields;
   translating_errors([&] {
     protozero::pbf_reader reader(as_text(message).data(), message.size());
-    while (reader.next())
+    while (reader.next()) {
       fields.push_back({reader.tag(), reader.wire_type(), read_payload(reader)});
+    }
   });
   return fields;
 }

@@ -125,14 +125,9 @@ Operand log_softmax(const Operand& x, int axis) {
 
 // Marks the first of the largest elements.
 Operand hardmax(const Operand& x, int axis) {
-  using Kind = ir::Reduce::Kind;
-  if (!x.size(axis).is_number()) throw unsupported("an axis whose size varies is not supported");
-  const int64_t size = x.size(axis).number();
-  const Operand position = positions(x.builder(), size).unsqueeze(axis_range(1, x.rank() - axis));
-  const Operand is_smaller = x < x.reduce(Kind::kMax, {axis});
-  const Operand past_end = position.scalar(static_cast<double>(size));
-  const Operand first = is_smaller.select(past_end, position).reduce(Kind::kMin, {axis});
-  return position.apply(kEqual, first).cast(x.dtype());
+  return positions_along(x, axis)
+      .apply(kEqual, x.find(ir::Reduce::Kind::kMax, axis))
+      .cast(x.dtype());
 }
 
 constexpr auto kOperators = std::to_array<Operator>({

@@ -1,5 +1,4 @@
-// Arithmetic on elements and on matrices, and changes of element type.
-#include <algorithm>
+// Arithmetic on elements, and changes of element type.
 #include <array>
 
 #include "base/element.h"
@@ -77,23 +76,6 @@ Outputs cast(Node& node) { return {convert(node, element_type(node.required<int6
 
 Outputs cast_like(Node& node) { return {convert(node, node.input(1).dtype())}; }
 
-Outputs matmul(Node& node) { return {node.input(0).matmul(node.input(1))}; }
-
-Operand transposed_if(bool transposes, const Operand& x) {
-  if (!transposes || x.rank() < 2) return x;
-  Axes order = axis_range(0, x.rank());
-  std::reverse(order.end() - 2, order.end());
-  return x.transpose(std::move(order));
-}
-
-Outputs gemm(Node& node) {
-  const Operand a = transposed_if(node.integer("transA", 0) != 0, node.input(0));
-  const Operand b = transposed_if(node.integer("transB", 0) != 0, node.input_with_rank(1, 2));
-  const Operand product = a.matmul(b) * node.real("alpha", 1);
-  const double beta = node.real("beta", 1);
-  return {node.has_input(2) && beta != 0 ? product + node.input(2) * beta : product};
-}
-
 constexpr auto kOperators = std::to_array<Operator>({
     {"Abs", 6, unary<kAbs>},
     {"Add", 7, binary<kAdd>},
@@ -104,9 +86,7 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"Erf", 9, unary<kErf>},
     {"Exp", 6, unary<kExp>},
     {"Floor", 6, unary<kFloor>},
-    {"Gemm", 7, gemm},
     {"Log", 6, unary<kLog>},
-    {"MatMul", 1, matmul},
     {"Max", 6, variadic<kMaximum>},
     {"Mean", 6, mean},
     {"Min", 6, variadic<kMinimum>},

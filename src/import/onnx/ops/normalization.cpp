@@ -97,9 +97,14 @@ Outputs rms_normalization(Node& node) {
   return {(x / root_mean_square(x, axes, read_epsilon(node))).cast(scale.dtype()) * scale};
 }
 
+// Squares overflow float16 from 256 on.
+Operand at_least_float32(const Operand& x) {
+  return x.dtype() == DType::kFloat16 ? x.cast(DType::kFloat32) : x;
+}
+
 Outputs mean_variance_normalization(Node& node) {
   const DType dtype = node.input(0).dtype();
-  const Operand x = node.input(0).cast(dtype == DType::kFloat16 ? DType::kFloat32 : dtype);
+  const Operand x = at_least_float32(node.input(0));
   const Shape listed = node.attribute<Shape>("axes").value_or(Shape{0, 2, 3});
   const Axes axes = listed.empty() ? axis_range(0, x.rank())
                                    : resolve_axes({listed.begin(), listed.end()}, x.rank());
@@ -109,17 +114,18 @@ Outputs mean_variance_normalization(Node& node) {
 }
 
 Outputs lp_normalization(Node& node) {
-  const Operand x = node.input(0);
+  const Operand x = at_least_float32(node.input(0));
   const Axes axes = {resolve_axis(node.integer("axis", -1), x.rank())};
   const int64_t p = node.integer("p", 2);
   if (p != 1 && p != 2) throw malformed("p must be 1 or 2, not {}", p);
   const Operand norm = p == 1 ? x.apply(kAbs).reduce(Kind::kSum, axes)
                               : (x * x).reduce(Kind::kSum, axes).apply(kSqrt);
-  return {norm.apply(kEqual, x.scalar(0)).select(x.scalar(0), x / norm)};
+  return {
+      norm.apply(kEqual, x.scalar(0)).select(x.scalar(0), x / norm).cast(node.input(0).dtype())};
 }
 
 Outputs local_response_normalization(Node& node) {
-  const Operand x = node.input_with_rank(0, 2);
+  const Operand x = at_least_float32(node.input_with_rank(0, 2));
   const int64_t size = node.positive("size");
   // Seen as [batch, channels, rest], the channels are the one spatial axis of a pool.
   const ir::Dim rest = ir::product(sizes_between(x.shape(), 2, x.rank()));
@@ -128,7 +134,7 @@ Outputs local_response_normalization(Node& node) {
   const Operand mean_square =
       (x * x).reshape({x.size(0), x.size(1), rest}).then(neighbors).reshape(x.shape());
   const Operand base = mean_square * node.real("alpha", 1e-4F) + node.real("bias", 1);
-  return {x / base.apply(kPower, x.scalar(node.real("beta", 0.75F)))};
+  return {(x / base.apply(kPower, x.scalar(node.real("beta", 0.75F)))).cast(node.input(0).dtype())};
 }
 
 constexpr auto kOperators = std::to_array<Operator>({

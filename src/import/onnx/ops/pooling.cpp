@@ -1,4 +1,5 @@
 // Pools over windows, and over all spatial axes at once.
+#include <algorithm>
 #include <array>
 
 #include "import/onnx/operators.h"
@@ -21,10 +22,63 @@ Operand pool(const Operand& x, Kind kind, ir::Window window) {
   return x.to_channels_last().then(ir::Pool{kind, std::move(window)}).to_channels_first();
 }
 
+// The position that each tap of each output reads, as [outputs, taps]. A tap in the padding stands
+// for the nearest one inside, which changes neither the maximum nor where it is first found.
+Operand tap_positions(ir::Builder& builder, const ir::WindowAxis& axis, int64_t size) {
+  const Shape shape = {axis.output_size(size).number(), axis.taps};
+  const auto recipe = [=] {
+    Tensor table(DType::kInt64, shape);
+    auto next = table.values<int64_t>().begin();
+    for (int64_t output = 0; output < shape[0]; ++output) {
+      const Range inside = axis.taps_inside(output, {0, size});
+      const int64_t start = axis.footprint({output, output + 1}).begin;
+      for (int64_t tap = 0; tap < axis.taps; ++tap) {
+        const int64_t nearest = std::min(std::max(tap, inside.begin), inside.end - 1);
+        *next++ = inside.empty() ? 0 : start + nearest * axis.dilation;
+      }
+    }
+    return table;
+  };
+  return {builder, builder.constant(ir::Constant(DType::kInt64, shape, recipe))};
+}
+
+// Where in all of `x` each window's first maximum lies, counted in row-major order. Narrowing one
+// axis at a time, each keeps the least index among the taps that hold the maximum.
+Operand indices_of_maxima(Operand x, const ir::Window& window) {
+  Operand index = x.integer(0);
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    index = index * x.integer(x.size(axis)) + positions_along(x, axis);
+  }
+  const Operand past_end = x.integer(ir::product(x.shape()));
+  for (int axis = 2; axis < x.rank(); ++axis) {
+    const Operand taps = tap_positions(x.builder(), window[axis - 2], x.size(axis).number());
+    const Operand values = x.gather(axis, taps);
+    const Operand best = values.reduce(ir::Reduce::Kind::kMax, {axis + 1});
+    const Operand candidates = (values < best).select(past_end, index.gather(axis, taps));
+    index = candidates.reduce(ir::Reduce::Kind::kMin, {axis + 1}).squeeze({axis + 1});
+    x = best.squeeze({axis + 1});
+  }
+  return index;
+}
+
+// Turns row-major indices into `x` into ones that count its spatial axes in the opposite order.
+Operand to_column_major(const Operand& indices, const Operand& x) {
+  Axes order = axis_range(0, x.rank());
+  std::reverse(order.begin() + 2, order.end());
+  ir::Dims reversed = x.shape();
+  std::reverse(reversed.begin() + 2, reversed.end());
+  const Operand all = positions(x.builder(), ir::product(reversed).number());
+  return all.reshape(reversed).transpose(order).reshape(all.shape()).gather(0, indices);
+}
+
 Outputs max_pool(Node& node) {
-  if (node.is_read(1)) throw unsupported("the output Indices is not supported");
-  node.allow("storage_order");
-  return {pool(node.input(0), Kind::kMax, read_pool_window(node))};
+  const Operand x = node.input(0);
+  const ir::Window window = read_pool_window(node);
+  const bool is_column_major = node.flag("storage_order");
+  const Operand maxima = pool(x, Kind::kMax, window);
+  if (!node.is_read(1)) return {maxima};
+  const Operand indices = indices_of_maxima(x, window);
+  return {maxima, is_column_major ? to_column_major(indices, x) : indices};
 }
 
 Outputs average_pool(Node& node) {

@@ -1,4 +1,5 @@
-// The Reduce operators, which differ only in what they compute over their axes.
+// The Reduce operators, which differ only in what they compute over their axes, and ArgMax and
+// ArgMin.
 #include <array>
 
 #include "import/onnx/operators.h"
@@ -51,7 +52,17 @@ Operand log_sum_exp(const Operand& x, const Axes& axes) {
   return log_sum((x - peak).apply(kExp), axes) + peak;
 }
 
+template <Kind kExtreme>
+Outputs position_of(Node& node) {
+  const Operand x = node.input(0);
+  const int axis = resolve_axis(node.integer("axis", 0), x.rank());
+  const Operand position = x.find(kExtreme, axis, node.flag("select_last_index"));
+  return {node.flag("keepdims", true) ? position : position.squeeze({axis})};
+}
+
 constexpr auto kOperators = std::to_array<Operator>({
+    {"ArgMax", 1, position_of<Kind::kMax>},
+    {"ArgMin", 1, position_of<Kind::kMin>},
     {"ReduceL1", 1, reduction<l1>},
     {"ReduceL2", 1, reduction<widened<l2>>},
     {"ReduceLogSum", 1, reduction<widened<log_sum>>},

@@ -94,8 +94,49 @@ Outputs gather(Node& node) {
   const Operand indices = node.input(1);
   const int axis = resolve_axis(node.integer("axis", 0), x.rank());
   const auto index = indices.rank() == 0 ? node.builder().dims_in(indices.value()) : std::nullopt;
-  if (!index) return {x.then(ir::Gather{axis}, {indices})};
+  if (!index) return {x.gather(axis, indices)};
   return {x.slice(axis, {from_start(index->front(), x.size(axis)), 1}).squeeze({axis})};
+}
+
+// `indices` into `axis` of `x`, as int64 counted from its start. Looking them up among the axis's
+// positions refuses any that are out of range, which in a flattened tensor would go unnoticed.
+Operand checked_indices(const Operand& indices, const Operand& x, int axis) {
+  return positions_along(x, axis).reshape({x.size(axis)}).gather(0, indices);
+}
+
+Outputs gather_elements(Node& node) {
+  const Operand x = node.input(0);
+  const Operand indices = node.input(1);
+  const int along = resolve_axis(node.integer("axis", 0), x.rank());
+  expect_length("the shape of the indices", indices.rank(), x.rank());
+  Operand flat = x.integer(0);
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    const Operand position = axis == along ? indices : positions_along(indices, axis);
+    flat = flat * x.integer(x.size(axis)) + checked_indices(position, x, axis);
+  }
+  return {x.reshape({ir::product(x.shape())}).gather(0, flat)};
+}
+
+Outputs gather_nd(Node& node) {
+  const Operand x = node.input(0);
+  const Operand indices = node.input_with_rank(1, 1);
+  const int last = indices.rank() - 1;
+  const int batch_axes = resolve_axis(node.integer("batch_dims", 0), indices.rank());
+  const ir::Dim depth = indices.size(last);
+  if (!depth.is_number()) throw unsupported("indices whose length varies are not supported");
+  if (depth == 0 || depth.number() > x.rank() - batch_axes) {
+    throw malformed("the indices {} do not suit the data {}", indices.shape(), x.shape());
+  }
+  const int indexed_axes = batch_axes + static_cast<int>(depth.number());
+  Operand flat = x.integer(0);
+  for (int axis = 0; axis < indexed_axes; ++axis) {
+    const Operand position = axis < batch_axes ? positions_along(indices, axis)
+                                               : indices.slice(last, {axis - batch_axes, 1});
+    flat = flat * x.integer(x.size(axis)) + checked_indices(position, x, axis);
+  }
+  ir::Dims rows = sizes_between(x.shape(), indexed_axes, x.rank());
+  rows.insert(rows.begin(), ir::product(sizes_between(x.shape(), 0, indexed_axes)));
+  return {x.reshape(rows).gather(0, flat.squeeze({flat.rank() - 1}))};
 }
 
 Outputs concat(Node& node) {
@@ -138,6 +179,8 @@ Outputs pad(Node& node) {
 constexpr auto kOperators = std::to_array<Operator>({
     {"Concat", 4, concat},
     {"Gather", 1, gather},
+    {"GatherElements", 11, gather_elements},
+    {"GatherND", 11, gather_nd},
     {"Pad", 2, pad},
     {"Slice", 1, slice},
     {"Split", 2, split},
