@@ -1,3 +1,3 @@
 swath_test(passes
-  SOURCES random_graphs_test.cpp
+  SOURCES fusion_test.cpp layout_test.cpp rewrite_test.cpp simplify_test.cpp
   USES swath_passes swath_random_graph)
