@@ -29,8 +29,8 @@ HWY_NOINLINE HWY_FLATTEN void map_rows(const PointwiseArgs& shared, const Comput
 
 template <typename Compute>
 void map(const PointwiseArgs& args, const Compute& compute) {
+  if (args.x.repeats) return map_rows<true, false>(args, compute);
   if constexpr (!std::is_invocable_v<Compute, Vector>) {
-    if (args.x.repeats) return map_rows<true, false>(args, compute);
     if (args.y.repeats) return map_rows<false, true>(args, compute);
   }
   map_rows<false, false>(args, compute);
