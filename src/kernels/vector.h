@@ -46,6 +46,7 @@ HWY_INLINE Vector minimum(Vector a, Vector b) { return hn::IfThenElse(b == b, at
 struct AllLanes {
   HWY_INLINE static Vector load(const float* source) { return SWATH_TARGET::load(source); }
   HWY_INLINE static void store(Vector value, float* target) { SWATH_TARGET::store(value, target); }
+  HWY_INLINE static Vector zero_others(Vector value) { return value; }
 };
 
 // Touches only the first `count` floats in memory. The other lanes load as zero.
@@ -72,6 +73,8 @@ class FirstLanes {
       if (lane < count_) target[lane] = lanes[lane];
     }
   }
+
+  HWY_INLINE Vector zero_others(Vector value) const { return hn::IfThenElseZero(mask(), value); }
 
   HWY_INLINE hn::Mask<Floats> mask() const { return hn::FirstN(Floats{}, count_); }
 

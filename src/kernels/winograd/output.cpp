@@ -33,13 +33,15 @@ HWY_NOINLINE HWY_FLATTEN bool transform_run(const WinogradOutputArgs& shared) {
           [&](int output, Vector value) {
             if ((existing >> output & 1) == 0) [[unlikely]]
               return;
+            value += bias;
             total += value;
             const int64_t residual_offset =
                 residual + Outputs::offset(args.residual_addresses, output);
-            lanes.store(finisher(value + bias, residual_offset + channel, lanes),
+            lanes.store(finisher(value, residual_offset + channel, lanes),
                         args.output + (corner + channel + Outputs::offset(args.addresses, output)));
           });
-      poison = hn::MulAdd(total, zero(), poison);
+      // The planes' padding may hold anything.
+      poison = hn::MulAdd(lanes.zero_others(total), zero(), poison);
     });
   }
   return hn::AllTrue(Floats{}, poison == zero());
