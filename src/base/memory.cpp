@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 
 #include "base/errors.h"
@@ -26,9 +27,15 @@ Error out_of_memory(std::size_t bytes) {
   return past_limit("out of memory: {} bytes could not be allocated", bytes);
 }
 
+// No object is larger than this, and padding such a size could wrap it around to a small one.
+void expect_possible(std::size_t bytes) {
+  if (bytes > PTRDIFF_MAX) throw out_of_memory(bytes);
+}
+
 }  // namespace
 
 std::shared_ptr<std::byte> allocate(std::size_t bytes) {
+  expect_possible(bytes);
   // Aligning by hand lets malloc hand the same block back next time; aligned_alloc splits it.
   std::size_t space = bytes + kAlignment;
   void* const block = std::malloc(space);
@@ -39,6 +46,7 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
 }
 
 std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
+  expect_possible(bytes);
   if (bytes <= kFirstBlock) return allocate(bytes);
   const std::size_t used = align(bytes, kHugePage);
   const std::size_t mapped = used + kHugePage;
@@ -53,6 +61,7 @@ std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
 }
 
 std::shared_ptr<std::byte> PagePool::allocate(std::size_t bytes) {
+  expect_possible(bytes);
   bytes = align(bytes, kAlignment);
   if (!block_ || bytes > capacity_ - used_) {
     const std::size_t capacity = std::max(bytes, block_ ? kLaterBlock : kFirstBlock);
