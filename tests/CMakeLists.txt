@@ -15,7 +15,7 @@ function(swath_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(folder support base platform ir reference import passes kernels engine api)
+foreach(folder support base platform ir reference import passes kernels runtime engine api)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,1 @@
+swath_test(runtime SOURCES layout_test.cpp USES swath_runtime)
