@@ -11,16 +11,19 @@ namespace {
 // Far more than any list of pads or sizes, and too few for importing ever to read weights.
 constexpr int64_t kMaxElements = 1024;
 
-bool is_small(const ir::Type& type) {
+constexpr int64_t kMaxTableElements = int64_t{1} << 22;
+
+bool is_small(const ir::Type& type, int64_t limit) {
   const auto shape = ir::numbers(type.shape);
-  return shape && checked_product(*shape) <= kMaxElements;
+  return shape && checked_product(*shape) <= limit;
 }
 
 bool has_fixed_source(const ir::Node& node) {
   return node.constant() || (node.op() && !node.as<ir::DimTensor>());
 }
 
-std::optional<Tensor> evaluate(const ir::Graph& graph, ir::Value result) {
+std::optional<Tensor> evaluate(const ir::Graph& graph, ir::Value result,
+                               int64_t limit = kMaxElements) {
   // Ordered by value, and so each comes after those that it reads.
   std::map<ir::Value, Tensor> tensors;
   for (std::vector<ir::Value> pending = {result}; !pending.empty();) {
@@ -28,7 +31,7 @@ std::optional<Tensor> evaluate(const ir::Graph& graph, ir::Value result) {
     pending.pop_back();
     if (!tensors.try_emplace(value).second) continue;
     const ir::Node& node = graph[value];
-    if (!has_fixed_source(node) || !is_small(node.type)) return std::nullopt;
+    if (!has_fixed_source(node) || !is_small(node.type, limit)) return std::nullopt;
     pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
   }
 
@@ -49,6 +52,10 @@ std::optional<std::vector<double>> known_numbers(const Operand& x) {
   const Tensor converted = reference::evaluate(ir::Cast{DType::kFloat64}, {&*tensor, 1});
   const auto elements = converted.values<double>();
   return std::vector(elements.begin(), elements.end());
+}
+
+std::optional<Tensor> known_table(const Operand& x) {
+  return evaluate(x.builder().graph(), x.value(), kMaxTableElements);
 }
 
 Operand fold_if_integers(const Operand& x) {

@@ -34,6 +34,11 @@ ir::Dims sizes_between(const ir::Dims& shape, int begin, int end) {
   return {shape.begin() + begin, shape.begin() + std::max(begin, end)};
 }
 
+ir::Dim from_start(const ir::Dim& index, const ir::Dim& size) {
+  const ir::Dim is_negative = min(max(0 - index, 0), 1);
+  return index + is_negative * size;
+}
+
 Operand Operand::scalar(double number) const {
   if (!can_hold(dtype(), number)) {
     throw unsupported("computing with {} in {} is not supported", number, name_of(dtype()));
@@ -127,6 +132,19 @@ Operand Operand::unsqueeze(Axes axes) const {
   ir::Dims sizes = shape();
   for (const int axis : axes) sizes.insert(sizes.begin() + axis, 1);
   return reshape(std::move(sizes));
+}
+
+Operand stack(const std::vector<Operand>& parts, int axis) {
+  std::vector<Operand> rest;
+  for (const Operand& part : std::span(parts).subspan(1)) rest.push_back(part.unsqueeze({axis}));
+  return parts.front().unsqueeze({axis}).then(ir::Concat{axis}, rest);
+}
+
+void expect_small_table(int64_t entries) {
+  constexpr int64_t kMaxEntries = int64_t{1} << 24;
+  if (entries > kMaxEntries) {
+    throw past_limit("it needs a table of {} entries, and the limit is {}", entries, kMaxEntries);
+  }
 }
 
 double largest_float(DType dtype) {

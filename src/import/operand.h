@@ -16,6 +16,9 @@ Axes axis_range(int begin, int end);
 // The sizes of those axes.
 ir::Dims sizes_between(const ir::Dims& shape, int begin, int end);
 
+// An index into an axis of this size, of which a negative one counts from the end.
+ir::Dim from_start(const ir::Dim& index, const ir::Dim& size);
+
 class Operand {
  public:
   Operand(ir::Builder& builder, ir::Value value) : builder_(&builder), value_(value) {}
@@ -34,6 +37,12 @@ class Operand {
   // An int64 scalar.
   Operand integer(const ir::Dim& number) const;
 
+  // A constant in the same graph.
+  template <typename T>
+  Operand table(Shape shape, const std::vector<T>& elements) const {
+    return sibling(builder_->constant(Tensor::from(std::move(shape), elements)));
+  }
+
   // Any operation, with this as its first input.
   Operand then(ir::Op op, const std::vector<Operand>& other_inputs = {}) const;
 
@@ -42,6 +51,11 @@ class Operand {
   Operand select(const Operand& if_true, const Operand& if_false) const;
   Operand matmul(const Operand& right) const;
   Operand cast(DType to) const;
+
+  // For squares and coordinates, which float16 is too narrow for.
+  Operand at_least_float32() const {
+    return dtype() == DType::kFloat16 ? cast(DType::kFloat32) : *this;
+  }
 
   // The axes stay, with size one. Over no axes, nothing happens.
   Operand reduce(ir::Reduce::Kind kind, Axes axes) const;
@@ -85,6 +99,12 @@ class Operand {
   ir::Builder* builder_;
   ir::Value value_;
 };
+
+// Joins one or more operands of one shape along a new axis.
+Operand stack(const std::vector<Operand>& parts, int axis);
+
+// Throws before an expansion fills a table so large that a small file could exhaust memory.
+void expect_small_table(int64_t entries);
 
 // The largest finite value of a floating-point type.
 double largest_float(DType dtype);

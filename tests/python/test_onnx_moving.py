@@ -73,6 +73,15 @@ def test_a_negative_pad_crops():
     check("Pad", X, opset=10, pads=[0, -2, 1, 0, 0, 1, -1, 0], value=3.0)
 
 
+def test_a_crop_past_the_axis_shortens_the_other_border():
+    assert run_node("Pad", normal(3), ints(-4, 2), scalar(7)).tolist() == [7]
+
+
+def test_scatter_with_constant_indices():
+    check("ScatterND", X, Fixed(np.array([[1, -1], [0, 2]])), normal(2, 4, 6))
+    check("ScatterElements", normal(3, 4), Fixed(np.array([[0, -1], [2, 1]])), normal(2, 2), axis=1)
+
+
 def test_gather_elements_may_have_fewer_indices_than_data():
     check("GatherElements", normal(3, 4), np.array([[0, -1, 2], [3, 3, -4]]), axis=1)
 

@@ -44,8 +44,9 @@ TensorProto parse_tensor(const Field& message) {
 }
 
 AttributeProto parse_attribute(const Field& message) {
-  enum { kName = 1, kFloat, kInteger, kString, kTensor, kFloats = 7, kIntegers, kType = 20 };
-  enum { kIsFloat = 1, kIsInteger, kIsString, kIsTensor, kIsFloats = 6, kIsIntegers };
+  enum { kName = 1, kFloat, kInteger, kString, kTensor, kFloats = 7, kIntegers, kStrings };
+  enum { kType = 20 };
+  enum { kIsFloat = 1, kIsInteger, kIsString, kIsTensor, kIsFloats = 6, kIsIntegers, kIsStrings };
 
   // Writers may leave out a zero or an empty list, so only the type says what there is.
   std::int64_t type = 0;
@@ -56,6 +57,7 @@ AttributeProto parse_attribute(const Field& message) {
   TensorProto tensor;
   std::vector<float> reals;
   std::vector<std::int64_t> integers;
+  std::vector<std::string> texts;
   // clang-format off
   for (const Field& field : message.fields()) {
     switch (field.number) {
@@ -67,6 +69,7 @@ AttributeProto parse_attribute(const Field& message) {
       case kTensor:   tensor = parse_tensor(field); break;
       case kFloats:   field.append_to(reals); break;
       case kIntegers: field.append_to(integers); break;
+      case kStrings:  texts.push_back(field.text()); break;
       default: break;
     }
   }
@@ -77,6 +80,7 @@ AttributeProto parse_attribute(const Field& message) {
     case kIsTensor:   return {name, std::move(tensor)};
     case kIsFloats:   return {name, std::move(reals)};
     case kIsIntegers: return {name, std::move(integers)};
+    case kIsStrings:  return {name, std::move(texts)};
     default:          return {name};
   }
   // clang-format on

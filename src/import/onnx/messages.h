@@ -30,8 +30,9 @@ struct TensorProto {
 
 struct AttributeProto {
   // Empty for the types that no supported operator takes.
-  using Content = std::variant<std::monostate, std::int64_t, float, std::string, TensorProto,
-                               std::vector<std::int64_t>, std::vector<float>>;
+  using Content =
+      std::variant<std::monostate, std::int64_t, float, std::string, TensorProto,
+                   std::vector<std::int64_t>, std::vector<float>, std::vector<std::string>>;
 
   std::string name;
   Content content;

@@ -33,13 +33,17 @@ Family activation_operators();
 Family arithmetic_operators();
 Family constant_operators();
 Family convolution_operators();
+Family fourier_operators();
+Family indexing_operators();
 Family logic_operators();
 Family matrix_operators();
 Family normalization_operators();
 Family pooling_operators();
+Family recurrent_operators();
 Family reduction_operators();
 Family reshaping_operators();
 Family resizing_operators();
+Family sampling_operators();
 Family slicing_operators();
 
 // Operators that are one core function of their inputs.

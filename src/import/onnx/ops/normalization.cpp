@@ -97,14 +97,9 @@ Outputs rms_normalization(Node& node) {
   return {(x / root_mean_square(x, axes, read_epsilon(node))).cast(scale.dtype()) * scale};
 }
 
-// Squares overflow float16 from 256 on.
-Operand at_least_float32(const Operand& x) {
-  return x.dtype() == DType::kFloat16 ? x.cast(DType::kFloat32) : x;
-}
-
 Outputs mean_variance_normalization(Node& node) {
   const DType dtype = node.input(0).dtype();
-  const Operand x = at_least_float32(node.input(0));
+  const Operand x = node.input(0).at_least_float32();
   const Shape listed = node.attribute<Shape>("axes").value_or(Shape{0, 2, 3});
   const Axes axes = listed.empty() ? axis_range(0, x.rank())
                                    : resolve_axes({listed.begin(), listed.end()}, x.rank());
@@ -114,7 +109,7 @@ Outputs mean_variance_normalization(Node& node) {
 }
 
 Outputs lp_normalization(Node& node) {
-  const Operand x = at_least_float32(node.input(0));
+  const Operand x = node.input(0).at_least_float32();
   const Axes axes = {resolve_axis(node.integer("axis", -1), x.rank())};
   const int64_t p = node.integer("p", 2);
   if (p != 1 && p != 2) throw malformed("p must be 1 or 2, not {}", p);
@@ -125,7 +120,7 @@ Outputs lp_normalization(Node& node) {
 }
 
 Outputs local_response_normalization(Node& node) {
-  const Operand x = at_least_float32(node.input_with_rank(0, 2));
+  const Operand x = node.input_with_rank(0, 2).at_least_float32();
   const int64_t size = node.positive("size");
   // Seen as [batch, channels, rest], the channels are the one spatial axis of a pool.
   const ir::Dim rest = ir::product(sizes_between(x.shape(), 2, x.rank()));

@@ -10,12 +10,6 @@ namespace {
 // No axis is this long. Exporters write "to the end" as a number near the limits of int64.
 constexpr int64_t kPastAnyAxis = int64_t{1} << 48;
 
-// A negative index counts from the end.
-ir::Dim from_start(const ir::Dim& index, const ir::Dim& size) {
-  const ir::Dim is_negative = min(max(0 - index, 0), 1);
-  return index + is_negative * size;
-}
-
 // Where a slice's start or end lies, kept between `low` and `high`.
 ir::Dim slice_bound(const ir::Dim& index, const ir::Dim& size, const ir::Dim& low,
                     const ir::Dim& high) {
@@ -89,56 +83,6 @@ Outputs split(Node& node) {
   return outputs;
 }
 
-Outputs gather(Node& node) {
-  const Operand x = node.input(0);
-  const Operand indices = node.input(1);
-  const int axis = resolve_axis(node.integer("axis", 0), x.rank());
-  const auto index = indices.rank() == 0 ? node.builder().dims_in(indices.value()) : std::nullopt;
-  if (!index) return {x.gather(axis, indices)};
-  return {x.slice(axis, {from_start(index->front(), x.size(axis)), 1}).squeeze({axis})};
-}
-
-// `indices` into `axis` of `x`, as int64 counted from its start. Looking them up among the axis's
-// positions refuses any that are out of range, which in a flattened tensor would go unnoticed.
-Operand checked_indices(const Operand& indices, const Operand& x, int axis) {
-  return positions_along(x, axis).reshape({x.size(axis)}).gather(0, indices);
-}
-
-Outputs gather_elements(Node& node) {
-  const Operand x = node.input(0);
-  const Operand indices = node.input(1);
-  const int along = resolve_axis(node.integer("axis", 0), x.rank());
-  expect_length("the shape of the indices", indices.rank(), x.rank());
-  Operand flat = x.integer(0);
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    const Operand position = axis == along ? indices : positions_along(indices, axis);
-    flat = flat * x.integer(x.size(axis)) + checked_indices(position, x, axis);
-  }
-  return {x.reshape({ir::product(x.shape())}).gather(0, flat)};
-}
-
-Outputs gather_nd(Node& node) {
-  const Operand x = node.input(0);
-  const Operand indices = node.input_with_rank(1, 1);
-  const int last = indices.rank() - 1;
-  const int batch_axes = resolve_axis(node.integer("batch_dims", 0), indices.rank());
-  const ir::Dim depth = indices.size(last);
-  if (!depth.is_number()) throw unsupported("indices whose length varies are not supported");
-  if (depth == 0 || depth.number() > x.rank() - batch_axes) {
-    throw malformed("the indices {} do not suit the data {}", indices.shape(), x.shape());
-  }
-  const int indexed_axes = batch_axes + static_cast<int>(depth.number());
-  Operand flat = x.integer(0);
-  for (int axis = 0; axis < indexed_axes; ++axis) {
-    const Operand position = axis < batch_axes ? positions_along(indices, axis)
-                                               : indices.slice(last, {axis - batch_axes, 1});
-    flat = flat * x.integer(x.size(axis)) + checked_indices(position, x, axis);
-  }
-  ir::Dims rows = sizes_between(x.shape(), indexed_axes, x.rank());
-  rows.insert(rows.begin(), ir::product(sizes_between(x.shape(), 0, indexed_axes)));
-  return {x.reshape(rows).gather(0, flat.squeeze({flat.rank() - 1}))};
-}
-
 Outputs concat(Node& node) {
   const std::vector<Operand> inputs = node.inputs();
   const int axis = resolve_axis(node.required<int64_t>("axis"), inputs.front().rank());
@@ -167,20 +111,21 @@ Outputs pad(Node& node) {
                                                 {"wrap", Mode::kWrap}}),
              .value = read_pad_value(node)};
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    // A negative pad crops, and does so before the border is made.
     const ir::Dim& begin = (*pads)[i];
     const ir::Dim& end = (*pads)[axes.size() + i];
-    x = x.slice(axes[i], {0 - min(begin, 0), x.size(axes[i]) + min(begin, 0) + min(end, 0)});
-    op.axes[axes[i]] = {max(begin, 0), max(end, 0)};
+    // A negative pad crops, and does so before the border is made. What it takes beyond the whole
+    // axis comes off a constant border at the other end.
+    const ir::Dim kept = x.size(axes[i]) + min(begin, 0) + min(end, 0);
+    const ir::Dim excess = op.mode == Mode::kConstant && kept.is_number() ? min(kept, 0) : 0;
+    x = x.slice(axes[i], {0 - min(begin, 0), kept - excess});
+    const ir::Dim before = max(begin + excess, 0);
+    op.axes[axes[i]] = {before, max(begin, 0) + max(end, 0) + excess - before};
   }
   return {x.then(std::move(op))};
 }
 
 constexpr auto kOperators = std::to_array<Operator>({
     {"Concat", 4, concat},
-    {"Gather", 1, gather},
-    {"GatherElements", 11, gather_elements},
-    {"GatherND", 11, gather_nd},
     {"Pad", 2, pad},
     {"Slice", 1, slice},
     {"Split", 2, split},
