@@ -93,9 +93,12 @@ using swath::floor_div;
 
 }  // namespace swath::ir
 
+// A formatter derived from that of strings would put each size of a shape in quotes.
 template <>
-struct fmt::formatter<swath::ir::Dim> : fmt::formatter<std::string> {
+struct fmt::formatter<swath::ir::Dim> {
+  constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+
   auto format(const swath::ir::Dim& dim, fmt::format_context& context) const {
-    return fmt::formatter<std::string>::format(dim.to_string(), context);
+    return fmt::format_to(context.out(), "{}", dim.to_string());
   }
 };

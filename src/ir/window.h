@@ -44,10 +44,14 @@ struct WindowAxis {
   // The same window with explicit padding, for an input of this size.
   WindowAxis resolved(int64_t input) const;
 
+  // The input that a tap of `output` reads. For explicit padding only.
+  int64_t position(int64_t output, int64_t tap) const {
+    return output * stride + tap * dilation - pad_begin;
+  }
+
   // The inputs that `outputs` read, counting padding. For explicit padding only.
   Range footprint(Range outputs) const {
-    const int64_t last = outputs.end - 1;
-    return {outputs.begin * stride - pad_begin, last * stride - pad_begin + span()};
+    return {position(outputs.begin, 0), position(outputs.end - 1, taps - 1) + 1};
   }
 
   // The taps of `output` that fall inside `inputs`. For explicit padding only.

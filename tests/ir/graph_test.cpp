@@ -53,7 +53,7 @@ TEST(Inference, NamesWhatIsWrongWithAConvolution) {
 
 TEST(Inference, NamesWhatIsWrongWithOtherOperations) {
   const Type x = floats({2, 3});
-  EXPECT_TRUE(is_refused(Reshape{{4, 2}}, {x}, "6 elements are not 8"));
+  EXPECT_TRUE(is_refused(Reshape{{4, 2}}, {x}, "[2, 3] to [4, 2]: 6 elements are not 8"));
   EXPECT_TRUE(is_refused(Transpose{{0, 0}}, {x}, "each axis"));
   EXPECT_TRUE(is_refused(Slice{{{0, 2}, {1, 2, 2}}}, {x}, "do not fit in axis 1"));
   EXPECT_TRUE(is_refused(Concat{0}, {x, floats({2, 4})}, "differ on axis 1"));
