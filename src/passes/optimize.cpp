@@ -23,9 +23,10 @@ ir::Graph optimize(const ir::Graph& graph) {
   result = rewrite(result, {sink_transposes(result)});
 
   // Folding into weights costs nothing at run time, so it goes before the epilogue.
-  result = rewrite(result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices,
-                            fold_pad_into_average, fold_pad_into_conv, fold_affine_before_conv,
-                            fuse_gate, fold_affine_after_conv, fuse_epilogue});
+  result = rewrite(
+      result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices, reshape_before_pad,
+               fold_crop_into_conv, fold_pad_into_average, fold_pad_into_conv,
+               fold_affine_before_conv, fuse_gate, fold_affine_after_conv, fuse_epilogue});
 
   // Convolutions are complete by now, and no rule touches their weights again.
   result = rewrite(result, {narrow_before_averaging, average_before_mixing, defer_constant});

@@ -38,6 +38,8 @@ std::optional<Value> fuse_gate(Rewriter& graph, Value value);
 std::optional<Value> fuse_epilogue(Rewriter& graph, Value value);
 
 // padding.cpp
+std::optional<Value> reshape_before_pad(Rewriter& graph, Value value);
+std::optional<Value> fold_crop_into_conv(Rewriter& graph, Value value);
 std::optional<Value> fold_pad_into_conv(Rewriter& graph, Value value);
 std::optional<Value> fold_pad_into_average(Rewriter& graph, Value value);
 

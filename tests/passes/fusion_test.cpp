@@ -88,6 +88,30 @@ TEST_F(Fusion, PaddingStaysBeforeSameAndTransposedConvolutions) {
             "pad conv_transpose");
 }
 
+TEST_F(Fusion, PaddingFollowsItsAxisThroughAReshapeThatKeepsItWhole) {
+  const Value x = pad(float_input("x", {2, 1, 9}), 2, 1);
+  const ir::Conv op{{{}, {.taps = 3}}};
+  EXPECT_EQ(remains_of_image(conv(reshape(x, {2, 1, 1, 12}), 4, op)), "reshape conv");
+  EXPECT_EQ(remains_of_image(conv(reshape(x, {2, 1, 3, 4}), 4, op)), "pad reshape conv");
+}
+
+TEST_F(Fusion, ACropFoldsAsFarAsThereIsPaddingToTakeAway) {
+  const ir::Dim time = symbol("time", 9);
+  const Value x = to_channels_first(float_input("x", {2, time, 4}));
+  const Value y = conv(x, 4, ir::Conv{{{.taps = 3, .pad_begin = 2, .pad_end = 2}}});
+  EXPECT_EQ(remains_of_image(apply(kAdd, x, relu(slice(y, 2, {0, time})))), "conv+clamp+add");
+  EXPECT_EQ(remains_of_image(slice(y, 2, {0, time - 1})), "conv slice");
+  EXPECT_EQ(remains_of_image(slice(y, 1, {0, 2})), "conv slice");
+}
+
+TEST_F(Fusion, ACropTakesAStrideOfPaddingForEachOutput) {
+  const Value y = conv(image(), 4, ir::Conv{ir::Window(2, {3, 2, 1, 2, 3})});
+  EXPECT_EQ(remains_of_image(slice(y, 2, {1, 3})), "conv");
+  EXPECT_EQ(remains_of_image(slice(y, 2, {2, 3})), "conv slice");
+  EXPECT_EQ(remains_of_image(slice(apply(kAdd, y, random_constant({5, 5})), 2, {1, 3})),
+            "conv+add slice");
+}
+
 TEST_F(Fusion, PaddingFoldsIntoAPoolOnlyWithItsDivisor) {
   const Value x = pad(image(), 1, 1);
   const ir::Window unpadded(2, {.taps = 3});
