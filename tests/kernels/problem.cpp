@@ -38,7 +38,8 @@ Problem::~Problem() {
 
 void* Problem::allocate(std::size_t bytes) {
   const int64_t page = getpagesize();
-  const auto usable = static_cast<std::size_t>(round_up(static_cast<int64_t>(bytes), page));
+  // At least one page, since qemu refuses to protect none.
+  const auto usable = static_cast<std::size_t>(round_up(static_cast<int64_t>(bytes) + 1, page));
   const std::size_t mapped = usable + 2 * page;
   void* const start = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
