@@ -11,6 +11,10 @@ function(swath_kernel_target name highway_target registers)
     HWY_BASELINE_TARGETS=${highway_target} HWY_COMPILE_ONLY_STATIC
     HWY_DISABLE_PCLMUL_AES  # Unused, and absent from some CPUs that have the rest.
     HWY_IS_DEBUG_BUILD=0)   # Its checks need Highway's shared library.
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # Its `flatten` goes only one call deep, and a lambda left out of line puts a tile in memory.
+    target_compile_options(swath_kernels_${name} PRIVATE "SHELL:-mllvm -inline-threshold=10000")
+  endif()
 endfunction()
 
 swath_layer(kernels SOURCES dispatch.cpp USES swath_platform)

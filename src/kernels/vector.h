@@ -96,7 +96,7 @@ HWY_INLINE void for_each_vector(int64_t count, const Step& step) {
 // stay in registers.
 template <int kCount, typename Step>
 HWY_INLINE void unrolled(const Step& step) {
-  [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+  [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) __attribute__((always_inline)) {
     (step(std::integral_constant<int, kIndex>{}), ...);
   }(std::make_integer_sequence<int, kCount>{});
 }
