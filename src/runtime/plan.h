@@ -30,8 +30,6 @@ struct Buffer {
   int port = 0;                // For an input or an output.
   const void* data = nullptr;  // For a constant.
   int64_t offset = 0;          // In bytes, into the arena or a thread's memory.
-
-  int64_t bytes() const { return elements * element_bytes; }
 };
 
 struct Location {
@@ -47,6 +45,11 @@ struct Step {
   std::vector<Location> inputs;
   Location output;
   double predicted_cycles = 0;
+
+  // The least range of an input's buffer that holds all that `box` is computed from.
+  Range elements_read(int input, const Box& box) const {
+    return inputs[input].layout.extent(stage->footprint(input, box));
+  }
 };
 
 struct Band {
@@ -90,6 +93,18 @@ struct Plan {
   int64_t thread_bytes = 0;
   int64_t scratch_offset = 0;
   int max_step_inputs = 0;
+
+  // For each buffer, the steps from the first to the last that touch it.
+  std::vector<Range> buffer_uses() const {
+    std::vector<Range> uses(buffers.size());
+    for (int64_t index = 0; const Step& step : steps) {
+      const auto note = [&](const Location& at) { uses[at.buffer] = uses[at.buffer].hull({index, index + 1}); };
+      std::ranges::for_each(step.inputs, note);
+      note(step.output);
+      ++index;
+    }
+    return uses;
+  }
 };
 
 }  // namespace swath::runtime

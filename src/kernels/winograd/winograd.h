@@ -15,9 +15,14 @@ namespace swath::kernels {
 
 inline constexpr int kTileAxes = 3;
 
-// There are kernels for one or two axes with two or four outputs each, and for three axes of F(2,
-// 3).
 using TileForm = std::array<WinogradForm, kTileAxes>;
+
+// There are kernels for one or two axes with two or four outputs each, and for three of F(2, 3).
+constexpr bool has_kernel(const TileForm& form) {
+  if (form.front().outputs == 1) return form.back().outputs > 1;
+  return std::ranges::all_of(
+      form, [](const WinogradForm& axis) { return axis.outputs == 2 && axis.taps == 3; });
+}
 
 // Evenly spaced tiles of a tensor. Along an axis, element i of tile t lies at
 // `first + t * advance + i * step`, and exists only if that is in `valid`.

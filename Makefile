@@ -1,0 +1,146 @@
+# Each target installs what it lacks: Debian packages on the system, and all else under build/.
+
+define HELP
+make demo          Classify a photo with ResNet-50
+                   MODEL=net.onnx INPUT=file [ARGS='--labels ...'] runs your own files instead
+make build         Build the library, the command, the Python module and the tests
+make test          Run the C++ and Python tests
+make test-aarch64  Run the kernel and engine tests for Arm, under qemu
+make test-wheel    Build a wheel with pip, and test it in place of the build folder
+make bench         Time the f32 suite beside other engines [ARGS='--threads 1 ...']
+make lint          Check formatting, includes, types and style
+make format        Format every source file
+make clean         Remove build/
+endef
+
+# The interpreter that Debian's python3-dev and python3-venv belong to.
+PYTHON ?= /usr/bin/python3
+
+BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev libhwy-dev libprotozero-dev \
+                  libcli11-dev libexif-dev libstb-dev nlohmann-json3-dev
+TEST_PACKAGES := libgmock-dev libgtest-dev
+PYTHON_PACKAGES := ca-certificates python3-dev python3-venv
+AARCH64_PACKAGES := g++-aarch64-linux-gnu googletest qemu-user
+
+INSTALL := scripts/install_packages.sh
+RELEASE := build/release
+SWATH := $(RELEASE)/bin/swath
+VENV := build/venv
+PIP := $(VENV)/bin/python -m pip --quiet --disable-pip-version-check
+# Finds the module and the command in the build folder, as if they were installed.
+WITH_BUILD := PYTHONPATH="$(CURDIR)/$(RELEASE)/python" PATH="$(CURDIR)/$(RELEASE)/bin:$$PATH"
+CXX_FILES = $(shell find cli include python src tests -name '*.cpp' -o -name '*.h')
+
+.PHONY: help configure build command demo test test-aarch64 test-wheel bench lint format clean
+.NOTPARALLEL:
+
+help:
+	@:$(info $(HELP))
+
+# Python tools. A stamp records that a dependency group of pyproject.toml is installed.
+
+$(VENV)/.stamp: pyproject.toml
+	@$(INSTALL) $(PYTHON_PACKAGES)
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) install 'pip>=25.1'
+	$(VENV)/bin/python scripts/build_requirements.py > $(VENV)/requirements.txt
+	$(PIP) install --requirement $(VENV)/requirements.txt
+	@touch $@
+
+$(VENV)/.stamp-%: $(VENV)/.stamp
+	$(PIP) install --group $*
+	@touch $@
+
+# Building. Every target shares one build folder, so the engine is compiled once.
+
+configure: $(VENV)/.stamp
+	@$(INSTALL) $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	cmake --preset release --log-level=WARNING -DSWATH_BUILD_PYTHON=ON \
+	    -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python"
+
+build: configure
+	cmake --build --preset release
+
+command:
+	@$(INSTALL) $(BUILD_PACKAGES)
+	cmake --preset release --log-level=WARNING -DSWATH_BUILD_PYTHON=OFF -DSWATH_BUILD_TESTS=OFF
+	cmake --build --preset release --target swath_cli
+
+# The demo.
+
+DEMO := build/demo
+IMAGENET := --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225
+
+ifndef MODEL
+demo: command $(VENV)/.stamp-demo
+	HF_HUB_CACHE=build/cache/huggingface $(VENV)/bin/python examples/demo/fetch_resnet50.py $(DEMO)
+	$(SWATH) run $(DEMO)/resnet50.onnx "$(or $(INPUT),$(DEMO)/photo.jpg)" \
+	    --labels $(DEMO)/labels.txt $(if $(filter %.npy,$(INPUT)),,$(IMAGENET)) $(ARGS)
+else ifdef INPUT
+demo: command
+	$(SWATH) run "$(MODEL)" "$(INPUT)" $(ARGS)
+else
+demo: command
+	$(SWATH) bench "$(MODEL)" $(ARGS)
+endif
+
+# Tests.
+
+test: build $(VENV)/.stamp-test
+	ctest --preset release
+	$(WITH_BUILD) $(VENV)/bin/python -m pytest
+
+test-aarch64:
+	@$(INSTALL) $(BUILD_PACKAGES) $(AARCH64_PACKAGES)
+	cmake --preset aarch64 --log-level=WARNING
+	cmake --build --preset aarch64
+	ctest --preset aarch64 --parallel 2
+
+# With ccache and the flags of the preset, this reuses the objects of `make build`.
+test-wheel: $(VENV)/.stamp-test
+	@$(INSTALL) $(BUILD_PACKAGES)
+	rm -rf build/wheel
+	$(PIP) install --no-deps --no-build-isolation --target build/wheel \
+	    --config-settings cmake.define.SWATH_WARNINGS_AS_ERRORS="$$CI" .
+	PYTHONPATH="$(CURDIR)/build/wheel" PATH="$(CURDIR)/build/wheel/bin:$$PATH" \
+	    $(VENV)/bin/python -m pytest tests/python/test_model.py tests/python/test_cli.py
+
+# Benchmarks. PyTorch writes the suite; conda-forge has a build of it without gigabytes of CUDA.
+
+TORCH := build/torch
+
+$(TORCH)/.stamp:
+	@command -v micromamba >/dev/null || { \
+	    echo "make bench needs micromamba on the PATH, to install PyTorch for the CPU." >&2; \
+	    echo "It is a single file: see Micromamba Installation in the Mamba documentation." >&2; \
+	    exit 1; }
+	micromamba create --yes --quiet --root-prefix "$(CURDIR)/build/cache/mamba" \
+	    --prefix "$(CURDIR)/$(TORCH)" --override-channels --channel conda-forge \
+	    python=3.11 'torchvision=*=*cpu*' onnx pip
+	$(TORCH)/bin/python -m pip install --quiet --no-deps pnnx
+	@touch $@
+
+bench: $(TORCH)/.stamp configure $(VENV)/.stamp-bench
+	cmake --build --preset release --target swath_python
+	$(TORCH)/bin/python -m bench.build_suite --out build/suite
+	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/suite --json build/bench.json $(ARGS)
+
+# Style. The slowest check comes last.
+
+lint: configure $(VENV)/.stamp-lint
+	@$(INSTALL) clang-format-19 clang-tidy-19
+	@clang-format-19 --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/python .ci/check_includes.py
+	$(VENV)/bin/python .ci/clang_tidy.py $(RELEASE)
+
+format: $(VENV)/.stamp-lint
+	@$(INSTALL) clang-format-19
+	@clang-format-19 -i $(CXX_FILES)
+	$(VENV)/bin/ruff check --select I --fix
+	$(VENV)/bin/ruff format
+
+clean:
+	rm -rf build

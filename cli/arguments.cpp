@@ -1,0 +1,147 @@
+#include "arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <limits>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "errors.h"
+
+namespace swath::cli {
+namespace {
+
+constexpr auto kExitCodes = R"(Exit codes:
+  1  the system refused something, such as a write
+  2  bad usage: an option, a missing file or an input that does not fit the model
+  3  the model is malformed
+  4  the model uses something that swath does not run
+  5  a size is past what swath or the machine can hold)";
+
+constexpr auto kRunExamples = R"(Examples:
+  swath run resnet50.onnx cat.jpg --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 \
+      --labels imagenet.txt
+  swath run net.onnx left=a.npy right=b.npy -o result.npy)";
+
+constexpr auto kBenchExamples = R"(Examples:
+  swath bench resnet50.onnx --threads 1
+  swath bench detector.onnx --shape image=1x3x640x640 --json)";
+
+constexpr auto kProfileExamples = R"(Examples:
+  swath profile resnet50.onnx
+  swath profile net.onnx input.npy --trace trace.json)";
+
+// CLI11's own ranges spell out their huge bounds in the help and in errors.
+CLI::Validator at_least(int least) {
+  const auto check = [least](const std::string& text) {
+    double value = 0;
+    const bool fits = CLI::detail::lexical_cast(text, value) && value >= least &&
+                      value <= std::numeric_limits<int>::max();
+    return fits ? std::string() : fmt::format("expected {} or more, not \"{}\"", least, text);
+  };
+  return {check, ""};
+}
+
+void add_engine_options(CLI::App& app, Options& options) {
+  static const std::map<std::string, Precision> kPrecisions = {
+      {"highest", Precision::kHighest}, {"high", Precision::kHigh}, {"medium", Precision::kMedium}};
+  app.add_option("--threads", options.threads, "Threads to use (default: one for each core)")
+      ->check(at_least(0));
+  app.add_option_function<std::string>(
+         "--precision",
+         [&options](const std::string& name) { options.precision = kPrecisions.at(name); },
+         "Accuracy to keep (default: highest)")
+      ->check(CLI::IsMember(kPrecisions));
+}
+
+void add_photo_options(CLI::App& app, Normalization& normalization) {
+  const std::string group = "Photos become (pixel * scale - mean) / std";
+  const auto add_per_channel = [&](const char* name, std::vector<double>& values,
+                                   const char* help) {
+    app.add_option(name, values, help)
+        ->delimiter(',')
+        ->expected(1, 3)
+        ->allow_extra_args(false)
+        ->type_name("R,G,B")
+        ->group(group);
+  };
+  app.add_option("--scale", normalization.scale, "For pixels from 0 to 255 (default: 1/255)")
+      ->group(group);
+  add_per_channel("--mean", normalization.mean, "One value, or one a channel (default: 0)");
+  add_per_channel("--std", normalization.deviation, "One value, or one a channel (default: 1)");
+}
+
+void add_job(CLI::App& app, Job& job) {
+  app.add_option("MODEL", job.model, "An ONNX file")->required();
+  app.add_option("INPUT", job.inputs.files, "A JPEG, PNG, BMP or .npy file for each input")
+      ->type_name("[NAME=]FILE");
+  app.add_option("--shape", job.inputs.shapes, "The shape of an input whose sizes vary")
+      ->allow_extra_args(false)
+      ->type_name("[NAME=]1x3x224x224");
+  add_engine_options(app, job.options);
+  add_photo_options(app, job.inputs.normalization);
+}
+
+void add_options(CLI::App& app, RunCommand& command) {
+  app.description("Run a model on photos or .npy files")->footer(kRunExamples);
+  app.get_option("INPUT")->required();
+  app.add_option("--labels", command.labels, "Class names, one to a line")->type_name("FILE");
+  app.add_option("--top", command.top, "Classes to print (default with --labels: 5)")
+      ->check(at_least(1));
+  app.add_option("-o,--output", command.output,
+                 "Save the output; several go to FILE.0.npy, FILE.1.npy and so on")
+      ->type_name("FILE.npy");
+}
+
+void add_options(CLI::App& app, BenchCommand& command) {
+  app.description("Time a model, on seeded random input unless given files")
+      ->footer(kBenchExamples);
+  app.add_option("--seconds", command.seconds, "How long to keep running")
+      ->capture_default_str()
+      ->check(at_least(0));
+  app.add_flag("--json", command.json, "Print the report as JSON");
+}
+
+void add_options(CLI::App& app, ProfileCommand& command) {
+  app.description("Time each stage of a model, on seeded random input unless given files")
+      ->footer(kProfileExamples);
+  app.add_option("--runs", command.runs, "Runs to time")->capture_default_str()->check(at_least(1));
+  app.add_flag("--json", command.json, "Print the report as JSON");
+  app.add_option("--trace", command.trace, "Save the last run as a Chrome trace, for Perfetto")
+      ->type_name("FILE");
+}
+
+template <typename Subcommand>
+void add_subcommand(CLI::App& app, const char* name, std::optional<Command>& chosen) {
+  const auto command = std::make_shared<Subcommand>();
+  CLI::App& subcommand = *app.add_subcommand(name);
+  add_job(subcommand, command->job);
+  add_options(subcommand, *command);
+  subcommand.callback([command, &chosen] { chosen = *command; });
+}
+
+}  // namespace
+
+std::optional<Command> parse_arguments(int count, const char* const* arguments) {
+  CLI::App app("Runs convolutional networks on the CPU.", "swath");
+  app.footer(kExitCodes)->require_subcommand(0, 1);
+  app.set_version_flag("--version", "swath " SWATH_VERSION);
+
+  std::optional<Command> command;
+  add_subcommand<RunCommand>(app, "run", command);
+  add_subcommand<BenchCommand>(app, "bench", command);
+  add_subcommand<ProfileCommand>(app, "profile", command);
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw bad_usage("{} (see --help)", error.what());
+  }
+  if (!command) throw bad_usage("choose run, bench or profile (see --help)");
+  return command;
+}
+
+}  // namespace swath::cli

@@ -1,0 +1,46 @@
+// The subcommands, each a plain description of what was asked and a function that does it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "inputs.h"
+#include "swath/model.h"
+
+namespace swath::cli {
+
+// What every subcommand needs: a model, and something to feed it.
+struct Job {
+  std::string model;
+  Options options;
+  InputRequest inputs;
+};
+
+struct RunCommand {
+  Job job;
+  std::optional<std::string> labels;
+  std::optional<int> top;
+  std::optional<std::string> output;
+};
+
+struct BenchCommand {
+  Job job;
+  double seconds = 2;
+  bool json = false;
+};
+
+struct ProfileCommand {
+  Job job;
+  int runs = 20;
+  bool json = false;
+  std::optional<std::string> trace;
+};
+
+using Command = std::variant<RunCommand, BenchCommand, ProfileCommand>;
+
+void execute(const RunCommand& command);
+void execute(const BenchCommand& command);
+void execute(const ProfileCommand& command);
+
+}  // namespace swath::cli

@@ -1,0 +1,53 @@
+#include "elements.h"
+
+namespace swath::cli {
+namespace {
+
+#ifdef __aarch64__
+using Float16 = __fp16;
+#else
+using Float16 = _Float16;
+#endif
+
+// Calls `visitor(T{})` with the C++ type of `dtype`.
+template <typename Visitor>
+auto with_type(DType dtype, const Visitor& visitor) {
+  // clang-format off
+  switch (dtype) {
+    case DType::kFloat16: return visitor(Float16{});
+    case DType::kFloat32: return visitor(float{});
+    case DType::kFloat64: return visitor(double{});
+    case DType::kInt8:    return visitor(int8_t{});
+    case DType::kInt16:   return visitor(int16_t{});
+    case DType::kInt32:   return visitor(int32_t{});
+    case DType::kInt64:   return visitor(int64_t{});
+    case DType::kUInt8:   return visitor(uint8_t{});
+    case DType::kUInt16:  return visitor(uint16_t{});
+    case DType::kUInt32:  return visitor(uint32_t{});
+    case DType::kUInt64:  return visitor(uint64_t{});
+    case DType::kBool:    return visitor(bool{});
+  }
+  // clang-format on
+  __builtin_unreachable();
+}
+
+}  // namespace
+
+bool is_float(DType dtype) { return name_of(dtype).starts_with("float"); }
+
+double element_at(const Tensor& tensor, int64_t index) {
+  return with_type(tensor.dtype(), [&]<typename T>(T) {
+    return static_cast<double>(static_cast<const T*>(tensor.data())[index]);
+  });
+}
+
+Tensor generate(DType dtype, const Shape& shape, const std::function<double(int64_t)>& value) {
+  Tensor tensor(dtype, shape);
+  with_type(dtype, [&]<typename T>(T) {
+    T* elements = static_cast<T*>(tensor.data());
+    for (int64_t i = 0; i < tensor.size(); ++i) elements[i] = static_cast<T>(value(i));
+  });
+  return tensor;
+}
+
+}  // namespace swath::cli

@@ -1,0 +1,104 @@
+#include "photo.h"
+
+#include <libexif/exif-data.h>
+#include <stb/stb_image.h>
+#include <stb/stb_image_resize.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "errors.h"
+
+namespace swath::cli {
+namespace {
+
+// stb counts bytes in an int.
+constexpr int64_t kMostBytes = std::numeric_limits<int>::max();
+
+// How to find an upright pixel in the stored photo: swap its coordinates, then mirror them.
+struct Orientation {
+  bool transpose = false;
+  bool mirror_y = false;
+  bool mirror_x = false;
+};
+
+// EXIF orientations 1 to 8.
+constexpr auto kOrientations = std::to_array<Orientation>({
+    {},
+    {.mirror_x = true},
+    {.mirror_y = true, .mirror_x = true},
+    {.mirror_y = true},
+    {.transpose = true},
+    {.transpose = true, .mirror_y = true},
+    {.transpose = true, .mirror_y = true, .mirror_x = true},
+    {.transpose = true, .mirror_x = true},
+});
+
+Orientation read_orientation(const uint8_t* bytes, int size) {
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
+      exif_data_new_from_data(bytes, size), exif_data_unref);
+  if (!exif) return {};
+  const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (!entry || entry->format != EXIF_FORMAT_SHORT || entry->size < sizeof(ExifShort)) return {};
+  const ExifShort value = exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+  return value >= 1 && value <= kOrientations.size() ? kOrientations[value - 1] : Orientation{};
+}
+
+Photo turn_upright(const Photo& stored, Orientation orientation) {
+  Photo upright = stored;
+  if (orientation.transpose) std::swap(upright.height, upright.width);
+  for (int y = 0; y < upright.height; ++y) {
+    for (int x = 0; x < upright.width; ++x) {
+      auto [row, column] = orientation.transpose ? std::pair(x, y) : std::pair(y, x);
+      if (orientation.mirror_y) row = stored.height - 1 - row;
+      if (orientation.mirror_x) column = stored.width - 1 - column;
+      std::copy_n(&stored.pixels[stored.offset(row, column)], stored.channels,
+                  &upright.pixels[upright.offset(y, x)]);
+    }
+  }
+  return upright;
+}
+
+}  // namespace
+
+bool is_photo(std::string_view bytes) {
+  return bytes.starts_with("\xff\xd8") || bytes.starts_with("\x89PNG") || bytes.starts_with("BM");
+}
+
+Photo decode_photo(std::string_view bytes, int channels) {
+  if (std::ssize(bytes) > kMostBytes) throw bad_usage("the photo is larger than 2 GB");
+  const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
+  const int size = static_cast<int>(bytes.size());
+
+  Photo photo{.channels = channels};
+  const std::unique_ptr<uint8_t, decltype(&stbi_image_free)> pixels(
+      stbi_load_from_memory(data, size, &photo.width, &photo.height, nullptr, channels),
+      stbi_image_free);
+  if (!pixels || photo.height < 1 || photo.width < 1) {
+    throw bad_usage("the photo is damaged, cut off or in an unusual form");
+  }
+  photo.pixels.assign(pixels.get(), pixels.get() + photo.offset(photo.height, 0));
+  return turn_upright(photo, read_orientation(data, size));
+}
+
+Photo resize(const Photo& photo, int64_t height, int64_t width) {
+  if (height == photo.height && width == photo.width) return photo;
+  if (height < 1 || width < 1 || height > kMostBytes / photo.channels / width) {
+    throw bad_usage("a photo cannot be resized to {}x{}", height, width);
+  }
+  Photo resized{static_cast<int>(height), static_cast<int>(width), photo.channels};
+  resized.pixels.resize(resized.offset(height, 0));
+  // Training pipelines filter the stored values, with no regard for gamma.
+  const int succeeded = stbir_resize_uint8_generic(
+      photo.pixels.data(), photo.width, photo.height, 0, resized.pixels.data(), resized.width,
+      resized.height, 0, photo.channels, STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP,
+      STBIR_FILTER_CATMULLROM, STBIR_COLORSPACE_LINEAR, nullptr);
+  if (succeeded == 0) throw std::bad_alloc();
+  return resized;
+}
+
+}  // namespace swath::cli

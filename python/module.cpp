@@ -1,0 +1,195 @@
+// The extension module swath._core. `Model.run` is bound directly, so no Python code runs in a
+// call.
+#include <fmt/format.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <exception>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "arrays.h"
+#include "swath/model.h"
+
+namespace swath::python {
+namespace {
+
+namespace nb = nanobind;
+using nb::literals::operator""_a;
+
+// Nothing makes a file's names valid UTF-8. With this handler any bytes survive the round trip.
+constexpr auto kKeepBytes = "surrogateescape";
+
+nb::object checked(PyObject* result) {
+  if (!result) throw nb::python_error();
+  return nb::steal(result);
+}
+
+nb::object to_python_name(const std::string& name) {
+  return checked(PyUnicode_DecodeUTF8(name.data(), std::ssize(name), kKeepBytes));
+}
+
+std::string from_python_name(nb::handle name) {
+  if (!nb::isinstance<nb::str>(name)) {
+    throw Error(Error::Kind::kBadArgument,
+                fmt::format("an input's name must be a string, not {}", nb::repr(name).c_str()));
+  }
+  const nb::bytes bytes(checked(PyUnicode_AsEncodedString(name.ptr(), "utf-8", kKeepBytes)));
+  return {bytes.c_str(), bytes.size()};
+}
+
+Precision parse_precision(std::string_view name) {
+  if (name == "highest") return Precision::kHighest;
+  if (name == "high") return Precision::kHigh;
+  if (name == "medium") return Precision::kMedium;
+  throw Error(Error::Kind::kBadArgument,
+              fmt::format(R"(precision must be "highest", "high" or "medium", not "{}")", name));
+}
+
+using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+Model load_model(const std::variant<Bytes, std::filesystem::path>& source, int threads,
+                 std::string_view precision) {
+  const Options options{.threads = threads, .precision = parse_precision(precision)};
+  const nb::gil_scoped_release unlocked;
+  if (const auto* bytes = std::get_if<Bytes>(&source)) {
+    return load(std::as_bytes(std::span(bytes->data(), bytes->size())), options);
+  }
+  return load(std::get<std::filesystem::path>(source), options);
+}
+
+template <typename Inputs>
+nb::dict run_unlocked(const Model& model, const Inputs& inputs) {
+  std::vector<Tensor> outputs;
+  {
+    const nb::gil_scoped_release unlocked;
+    outputs = model.run(inputs);
+  }
+  nb::dict arrays;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    arrays[to_python_name(model.outputs()[i].name)] = to_array(std::move(outputs[i]));
+  }
+  return arrays;
+}
+
+nb::dict run(const Model& model, nb::handle inputs) {
+  // Any mapping will do, such as what numpy.load returns. dict() knows one by the same method.
+  if (!PyDict_Check(inputs.ptr()) && !nb::hasattr(inputs, "keys")) {
+    const std::string_view name = model.inputs().empty() ? "" : model.inputs().front().name.c_str();
+    return run_unlocked(model, to_tensor(inputs, name));
+  }
+  std::map<std::string, Tensor> tensors;
+  for (const nb::handle key : inputs) {
+    const std::string name = from_python_name(key);
+    tensors.emplace(name, to_tensor(nb::object(inputs[key]), name));
+  }
+  return run_unlocked(model, tensors);
+}
+
+nb::tuple shape_of(const TensorInfo& info) {
+  nb::list sizes;
+  for (const TensorInfo::Size& size : info.shape) {
+    const auto* name = std::get_if<std::string>(&size);
+    sizes.append(name ? to_python_name(*name) : nb::cast(std::get<std::int64_t>(size)));
+  }
+  return nb::tuple(sizes);
+}
+
+void bind_error(nb::module_& module) {
+  const nb::object type = checked(PyErr_NewExceptionWithDoc(
+      "swath.Error", "A model or a call that swath refuses. The message names the cause.",
+      PyExc_Exception, nullptr));
+  module.attr("Error") = type;
+  nb::register_exception_translator(
+      [](const std::exception_ptr& exception, void* python_type) {
+        try {
+          std::rethrow_exception(exception);
+        } catch (const Error& error) {
+          // Unlike PyErr_SetString, this accepts a message that quotes invalid UTF-8.
+          PyErr_Format(static_cast<PyObject*>(python_type), "%s", error.what());
+        }
+      },
+      type.inc_ref().ptr());
+}
+
+void bind_tensor_info(nb::module_& module) {
+  nb::class_<TensorInfo> type(module, "TensorInfo", "Describes an input or an output of a model.");
+  type.attr("__module__") = "swath";
+  type.def_prop_ro(
+      "name", [](const TensorInfo& info) { return to_python_name(info.name); },
+      "Its key in the dictionaries that Model.run takes and returns.");
+  type.def_prop_ro(
+      "dtype",
+      [](const TensorInfo& info) {
+        return nb::module_::import_("numpy").attr("dtype")(name_of(info.dtype));
+      },
+      "The numpy type of its elements.");
+  type.def_prop_ro("shape", shape_of, "A number for each fixed size, and a name for each other.");
+  type.def("__repr__", [](nb::handle_t<TensorInfo> self) {
+    return nb::str("TensorInfo(name={0.name!r}, dtype={0.dtype}, shape={0.shape})").format(self);
+  });
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<Model> type(module, "Model",
+                         "A loaded network. Any number of threads may run it at once.");
+  type.attr("__module__") = "swath";
+  type.def_prop_ro("inputs", &Model::inputs, nb::rv_policy::copy, "A TensorInfo for each input.");
+  type.def_prop_ro("outputs", &Model::outputs, nb::rv_policy::copy,
+                   "A TensorInfo for each output.");
+  type.def_prop_ro("threads", &Model::threads, "How many threads share one run.");
+  type.def("run", run, "inputs"_a.none(),
+           R"(Runs the model, with the GIL released.
+
+Args:
+    inputs: A dict of arrays by name, or one array if the model has one input. Each must
+        have its input's dtype. Contiguous arrays are read in place, so do not change them
+        during the call.
+
+Returns:
+    A dict of new arrays by name, in the order of `outputs`.
+
+Raises:
+    Error: A name, dtype or shape is wrong. The model stays usable.)");
+  type.def("__repr__", [](nb::handle_t<Model> self) {
+    return nb::str("Model(inputs={0.inputs}, outputs={0.outputs}, threads={0.threads})")
+        .format(self);
+  });
+}
+
+void bind_load(nb::module_& module) {
+  module.def("load", load_model, "source"_a.noconvert(), nb::kw_only(), "threads"_a = 0,
+             "precision"_a = "highest",
+             R"(Loads an ONNX model, with the GIL released.
+
+Args:
+    source: The path of a file, or its bytes. Neither is needed after the call.
+    threads: How many threads share one run, the caller included. 0 means one for each core.
+    precision: The accuracy that each layer keeps: that of float32 arithmetic ("highest"), a
+        relative error of 1e-5 ("high") or that of bfloat16 ("medium").
+
+Raises:
+    Error: The file is missing or malformed, or uses something that swath does not run.)");
+}
+
+}  // namespace
+}  // namespace swath::python
+
+NB_MODULE(_core, module) {
+  // A model that is still referenced at exit is not the user's mistake.
+  nanobind::set_leak_warnings(false);
+  module.attr("__version__") = SWATH_VERSION;
+  swath::python::bind_error(module);
+  swath::python::bind_tensor_info(module);
+  swath::python::bind_model(module);
+  swath::python::bind_load(module);
+}

@@ -1,0 +1,54 @@
+// A convolution with its weights packed, ready to be given an algorithm for any input shape.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "ir/ops/windowed.h"
+#include "lower/conv/algorithm.h"
+#include "lower/conv/winograd_scheme.h"
+
+namespace swath::lower {
+
+class PackedConv {
+ public:
+  // The tensors are float32 and not empty. The target and the pool must outlive this.
+  PackedConv(const Target& target, PagePool& pool, const ir::Conv& op, const Tensor& weights,
+             const Tensor& bias);
+
+  // The weights as they were given.
+  Tensor weights() const;
+
+  const float* bias() const { return bias_.data(); }
+
+  // The algorithm that the cost model finds fastest, whatever the number of threads. It refers to
+  // this object. A first use of Winograd's transforms the filters, so calls must not overlap.
+  std::unique_ptr<ConvAlgorithm> algorithm_for(const Shape& input, const Shape& output,
+                                               bool data_has_zeros);
+
+ private:
+  struct WinogradFilters {
+    WinogradScheme scheme;
+    Filters filters;
+  };
+
+  // All of an ordinary convolution's taps, or one class of a transposed one's.
+  struct Part {
+    Layout taps;  // In the dense weights.
+    Filters filters;
+    std::map<int, WinogradFilters> winograd;  // By a tile's outputs along an axis.
+  };
+
+  std::unique_ptr<ConvAlgorithm> choose(const Geometry& geometry, Part& part, bool data_has_zeros);
+
+  const Target& target_;
+  PagePool& pool_;
+  ir::Conv op_;
+  Shape weights_shape_;
+  bool is_depthwise_;
+  std::vector<Part> parts_;
+  std::vector<float> bias_;  // Padded to whole vectors.
+};
+
+}  // namespace swath::lower

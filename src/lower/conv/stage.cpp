@@ -1,0 +1,98 @@
+#include "lower/conv/stage.h"
+
+#include <vector>
+
+#include "lower/pointwise.h"
+
+namespace swath::lower {
+namespace {
+
+constexpr int kData = 0;
+constexpr int kGate = 1;
+constexpr ir::Pointwise kMultiply{Function::kMultiply};
+
+class ConvStage final : public Stage {
+ public:
+  ConvStage(const Target& target, const ir::Conv& op, std::unique_ptr<ConvAlgorithm> algorithm,
+            const float* bias, std::span<const Shape> inputs, const Shape& output)
+      : target_(target), algorithm_(std::move(algorithm)), bias_(bias), gated_(op.gated) {
+    std::span<const ir::Pointwise> steps = op.epilogue;
+    const auto starts_with = [&](Function function) {
+      return !steps.empty() && steps.front().function == function;
+    };
+    if (starts_with(Function::kAdd) && inputs[op.first_operand()].back() == output.back()) {
+      has_residual_ = true;
+      steps = steps.subspan(1);
+    }
+    if (starts_with(Function::kClamp)) {
+      clamp_.low = static_cast<float>(steps.front().alpha);
+      clamp_.high = static_cast<float>(steps.front().beta);
+      steps = steps.subspan(1);
+    }
+    later_steps_.assign(steps.begin(), steps.end());
+  }
+
+  std::string algorithm() const override { return algorithm_->name(); }
+  int64_t grain(int axis) const override { return algorithm_->grain(axis); }
+
+  bool accepts_input(int input, const Layout& layout) const override {
+    if (input == kData && !gated_) return algorithm_->accepts_data(layout);
+    return layout.has_adjacent_channels();
+  }
+
+  Box footprint(int input, const Box& box) const override {
+    return input < first_operand() ? algorithm_->footprint(box) : box;
+  }
+
+  Work work(const Box& box) const override {
+    Work work = algorithm_->work(box);
+    if (gated_) work += pointwise_work(target_, kMultiply, footprint(kData, box));
+    if (has_residual_) work.moves += target_.vectors_in(box);
+    for (const ir::Pointwise& step : later_steps_) work += pointwise_work(target_, step, box);
+    return work;
+  }
+
+  void reserve(const Box& box, Scratch& scratch) const override {
+    if (gated_) scratch.take<float>(footprint(kData, box).size());
+    algorithm_->reserve(box, scratch);
+  }
+
+  void run(const Box& box, std::span<const View> inputs, const View& output,
+           Scratch scratch) const override {
+    ConvOperands operands{.data = inputs[kData], .output = output, .bias = bias_, .clamp = clamp_};
+    if (gated_) {
+      const Box read = footprint(kData, box);
+      operands.data = {scratch.take<float>(read.size()).data(), Layout::holding(read)};
+      apply_pointwise(target_, kMultiply, read, inputs[kData], inputs[kGate], operands.data);
+    }
+    int next_operand = first_operand();
+    if (has_residual_) operands.residual = inputs[next_operand++];
+    algorithm_->run(box, operands, scratch);
+
+    for (const ir::Pointwise& step : later_steps_) {
+      const View& second = operand_count(step.function) == 2 ? inputs[next_operand++] : output;
+      apply_pointwise(target_, step, box, output, second, output);
+    }
+  }
+
+ private:
+  int first_operand() const { return gated_ ? kGate + 1 : kGate; }
+
+  const Target& target_;
+  std::unique_ptr<ConvAlgorithm> algorithm_;
+  const float* bias_;
+  bool gated_;
+  bool has_residual_ = false;
+  kernels::Finish clamp_;
+  std::vector<ir::Pointwise> later_steps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_conv(const Target& target, const ir::Conv& op,
+                                 std::unique_ptr<ConvAlgorithm> algorithm, const float* bias,
+                                 std::span<const Shape> inputs, const Shape& output) {
+  return std::make_unique<ConvStage>(target, op, std::move(algorithm), bias, inputs, output);
+}
+
+}  // namespace swath::lower

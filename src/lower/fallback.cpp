@@ -1,0 +1,57 @@
+#include "lower/fallback.h"
+
+#include <cstring>
+
+#include "base/errors.h"
+#include "reference/interpreter.h"
+
+namespace swath::lower {
+namespace {
+
+void* first_element(const View& view, DType dtype) {
+  return static_cast<std::byte*>(view.data) + view.layout.offset * static_cast<int64_t>(size_of(dtype));
+}
+
+class Fallback final : public Stage {
+ public:
+  Fallback(ir::Op op, std::vector<DType> input_types, std::vector<Shape> input_shapes, std::string origin)
+      : op_(std::move(op)), input_types_(std::move(input_types)), input_shapes_(std::move(input_shapes)), origin_(std::move(origin)) {}
+
+  std::string algorithm() const override { return "reference"; }
+  bool accepts_input(int /*input*/, const Layout& layout) const override { return layout.is_dense(); }
+  bool accepts_output(const Layout& layout) const override { return layout.is_dense(); }
+  int64_t grain(int /*axis*/) const override { return kWhole; }
+  bool runs_alone() const override { return true; }
+  Box footprint(int input, const Box& /*box*/) const override { return Box(input_shapes_[input]); }
+
+  Work work(const Box& box) const override {
+    constexpr double kMovesPerElement = 20;
+    return {.moves = kMovesPerElement * static_cast<double>(box.size()), .calls = 10};
+  }
+
+  void run(const Box& /*box*/, std::span<const View> inputs, const View& output,
+           Scratch /*scratch*/) const override {
+    std::vector<Tensor> tensors;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      tensors.push_back(Tensor::borrow(input_types_[i], input_shapes_[i],
+                                       first_element(inputs[i], input_types_[i])));
+    }
+    const Tensor result = with_context([&] { return origin_; },
+                                       [&] { return reference::evaluate(op_, tensors); });
+    std::memcpy(first_element(output, result.dtype()), result.data(), result.size_in_bytes());
+  }
+
+ private:
+  ir::Op op_;
+  std::vector<DType> input_types_;
+  std::vector<Shape> input_shapes_;
+  std::string origin_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_fallback(ir::Op op, std::vector<DType> input_types, std::vector<Shape> input_shapes, std::string origin) {
+  return std::make_unique<Fallback>(std::move(op), std::move(input_types), std::move(input_shapes), std::move(origin));
+}
+
+}  // namespace swath::lower

@@ -1,0 +1,74 @@
+#include "lower/pointwise.h"
+
+#include "lower/loops.h"
+
+namespace swath::lower {
+namespace {
+
+// In moves for each vector.
+double cost_of(Function function) {
+  const bool transcendental = (function >= Function::kExp && function <= Function::kSoftplus) ||
+                              function == Function::kElu || function == Function::kSilu ||
+                              function == Function::kGelu;
+  return transcendental ? 7 : 1 + operand_count(function);
+}
+
+class PointwiseStage final : public Stage {
+ public:
+  PointwiseStage(const Target& target, const ir::Pointwise& op) : target_(target), op_(op) {}
+
+  std::string algorithm() const override { return std::string(name_of(op_.function)); }
+  Box footprint(int /*input*/, const Box& box) const override { return box; }
+  Work work(const Box& box) const override { return pointwise_work(target_, op_, box); }
+
+  bool accepts_input(int /*input*/, const Layout& layout) const override {
+    return layout.has_adjacent_channels() || layout.channel_stride() == 0;
+  }
+
+  void run(const Box& box, std::span<const View> inputs, const View& output,
+           Scratch /*scratch*/) const override {
+    apply_pointwise(target_, op_, box, inputs.front(), inputs.back(), output);
+  }
+
+ private:
+  const Target& target_;
+  ir::Pointwise op_;
+};
+
+}  // namespace
+
+void apply_pointwise(const Target& target, const ir::Pointwise& op, const Box& box, const View& x,
+                     const View& y, const View& output) {
+  if (box.size() == 0) return;
+  Loops<3> loops(box, {&x.layout, &y.layout, &output.layout});
+  const auto [x_step, y_step, output_step] = loops.innermost().strides;
+  const bool vectorizes =
+      output_step == 1 && std::min(x_step, y_step) >= 0 && std::max(x_step, y_step) == 1;
+  const int64_t columns = vectorizes ? loops.take_innermost().size : 1;
+  const auto rows = loops.take_innermost();
+  kernels::PointwiseArgs args{.function = op.function,
+                              .alpha = static_cast<float>(op.alpha),
+                              .beta = static_cast<float>(op.beta),
+                              .rows = rows.size,
+                              .columns = columns,
+                              .x = {nullptr, rows.strides[0], vectorizes && x_step == 0},
+                              .y = {nullptr, rows.strides[1], vectorizes && y_step == 0},
+                              .output_stride = rows.strides[2]};
+  loops.for_each([&](const auto& offsets) {
+    args.x.data = x.floats() + offsets[0];
+    args.y.data = y.floats() + offsets[1];
+    args.output = output.floats() + offsets[2];
+    target.kernels.pointwise(args);
+  });
+}
+
+Work pointwise_work(const Target& target, const ir::Pointwise& op, const Box& box) {
+  const auto elements = static_cast<double>(box.size());
+  return {.moves = cost_of(op.function) * elements / static_cast<double>(target.lanes()), .calls = 1};
+}
+
+std::unique_ptr<Stage> make_pointwise(const Target& target, const ir::Pointwise& op) {
+  return std::make_unique<PointwiseStage>(target, op);
+}
+
+}  // namespace swath::lower

@@ -1,0 +1,18 @@
+// Stages in which each axis picks or blends positions of the same axis of the input.
+#pragma once
+
+#include <memory>
+
+#include "ir/ops/moving.h"
+#include "ir/ops/resize.h"
+#include "lower/target.h"
+
+namespace swath::lower {
+
+std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, const Shape& input);
+
+// For every mode of Pad but kConstant.
+std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op,
+                                          const Shape& input);
+
+}  // namespace swath::lower

@@ -1,0 +1,3 @@
+swath_layer(schedule
+  SOURCES bands.cpp memory.cpp placement.cpp regions.cpp rows.cpp schedule.cpp tracer.cpp
+  USES swath_lower)

@@ -1,0 +1,178 @@
+#include "schedule/regions.h"
+
+#include <limits>
+#include <numeric>
+
+#include "lower/cost_model.h"
+
+namespace swath::schedule {
+namespace {
+
+using lower::CostModel;
+using runtime::Box;
+using runtime::Work;
+
+// Longer regions rarely fit the cache, and planning takes time in proportion to this.
+constexpr int64_t kMaxSteps = 8;
+
+struct Candidate {
+  RegionShape shape;
+  double cycles = std::numeric_limits<double>::infinity();
+};
+
+// What a region does for some rows of its output.
+struct Load {
+  std::array<Work, kMaxSteps> work{};  // By step.
+  double weight_bytes = 0;
+  double inner_bytes = 0;  // Of the tensors that exist only inside.
+  double outer_bytes = 0;
+
+  double tensor_bytes() const { return inner_bytes + outer_bytes; }
+};
+
+class Chooser {
+ public:
+  Chooser(Tracer& tracer, const lower::Target& target, int threads)
+      : tracer_(tracer), plan_(tracer.plan()), target_(target), model_(target.caches), threads_(threads) {}
+
+  // The best cut of the first `end` steps is the best of fewer, and one more region.
+  std::vector<RegionShape> run() {
+    const int64_t count = std::ssize(plan_.steps);
+    std::vector<Candidate> best(count + 1);
+    best[0].cycles = 0;
+    for (int64_t end = 1; end <= count; ++end) {
+      for (int64_t begin = end - 1; begin >= std::max<int64_t>(0, end - kMaxSteps); --begin) {
+        if (begin < end - 1 && !tracer_.can_fuse({begin, end})) continue;
+        Candidate candidate = best_shape({begin, end});
+        if (target_.forced.band_rows) candidate.cycles = 1;
+        candidate.cycles += best[begin].cycles;
+        if (candidate.cycles < best[end].cycles) best[end] = std::move(candidate);
+      }
+    }
+    std::vector<RegionShape> shapes;
+    for (int64_t end = count; end > 0; end = shapes.back().steps.begin) {
+      shapes.push_back(std::move(best[end].shape));
+    }
+    std::ranges::reverse(shapes);
+    return shapes;
+  }
+
+ private:
+  Candidate best_shape(Range steps) {
+    const Rows& rows = tracer_.rows(steps.end - 1);
+    Candidate best = estimate({.steps = steps});
+    const auto consider = [&](int axis, int64_t grains) {
+      // Few threads may be best where there are many, and the work is small.
+      for (int64_t tasks = std::min<int64_t>(threads_, grains); tasks > 1; tasks /= 2) {
+        Candidate other = estimate({.steps = steps, .axis = axis, .tasks = tasks});
+        if (other.cycles < best.cycles || (target_.forced.band_rows && best.shape.tasks == 1)) {
+          best = std::move(other);
+        }
+      }
+    };
+    consider(RegionShape::kByRows, rows.grains_in(rows.all()));
+    if (steps.size() > 1) return best;
+    for (int axis = rows.inner_axis(); axis < rows.whole().rank(); ++axis) {
+      consider(axis, ceil_div(rows.whole()[axis].size(), plan_.steps[steps.begin].stage->grain(axis)));
+    }
+    return best;
+  }
+
+  Candidate estimate(RegionShape shape) {
+    const Share share = largest_share(shape);
+    const Load task = load_of(shape.steps, share.rows, share.within);
+    const Load band = choose_bands(shape, share, task);
+    const auto bands = static_cast<double>(shape.bands);
+    const bool weights_stay = band.weight_bytes + band.tensor_bytes() <= budget();
+
+    double shared = model_.traffic_cycles(task.outer_bytes);
+    if (!weights_stay && shape.steps.size() > 1) {
+      shared += CostModel::spill_cycles(2 * task.inner_bytes + (bands - 1) * task.weight_bytes);
+    }
+    if (shape.tasks > 1) shared += CostModel::kForkJoinCycles;
+    for (int64_t step = 0; step < shape.steps.size(); ++step) {
+      Work work = task.work[step];
+      work.calls = bands * (band.work[step].calls + CostModel::kCallsPerBox);
+      work.weight_passes = bands * band.work[step].weight_passes;
+      // Sliding a window moves the rows that two bands share.
+      work.moves += 2 * std::max(0.0, bands * band.inner_bytes - task.inner_bytes) /
+                    static_cast<double>(target_.lanes() * lower::kFloatBytes * shape.steps.size());
+      shape.cycles.push_back(model_.cycles(work) + shared / static_cast<double>(shape.steps.size()));
+    }
+    const double cycles = std::reduce(shape.cycles.begin(), shape.cycles.end());
+    return {std::move(shape), cycles};
+  }
+
+  Share largest_share(const RegionShape& shape) const {
+    const auto size = [](const Share& share) { return share.rows.size() * share.within.size(); };
+    return std::max(tracer_.share(shape, shape.tasks - 1), tracer_.share(shape, 0),
+                    [&](const Share& a, const Share& b) { return size(a) < size(b); });
+  }
+
+  // Takes the fewest bands that fit the cache, and returns the load of one.
+  Load choose_bands(RegionShape& shape, const Share& share, const Load& task) {
+    const Rows& rows = tracer_.rows(shape.steps.end - 1);
+    const int64_t most = rows.grains_in(share.rows);
+    if (target_.forced.band_rows) {
+      shape.bands = std::min(most, ceil_div(share.rows.size(), *target_.forced.band_rows));
+      return task;
+    }
+    // Weights that cannot stay are read again for each band, so there should be few.
+    const double room = task.weight_bytes <= budget() * 3 / 4 ? budget() - task.weight_bytes : 4 * budget();
+    Load band = task;
+    while (band.tensor_bytes() > room && shape.bands < most) {
+      const double wanted = static_cast<double>(shape.bands) * band.tensor_bytes() / room;
+      shape.bands = std::min(most, static_cast<int64_t>(wanted) + 1);
+      band = load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), share.within);
+    }
+    return band;
+  }
+
+  Load load_of(Range steps, Range last_rows, const Box& last_within) {
+    Load load;
+    const std::span<const Range> traced = tracer_.trace(steps, last_rows);
+    for (int64_t index = 0; index < steps.size(); ++index) {
+      const runtime::Step& step = plan_.steps[steps.begin + index];
+      const Rows& rows = tracer_.rows(steps.begin + index);
+      const bool is_last = index == steps.size() - 1;
+      double weight_bytes = 0;
+      rows.for_each_box(traced[index], is_last ? last_within : rows.whole(), [&](const Box& box) {
+        const Work work = step.stage->work(box);
+        load.work[index] += work;
+        weight_bytes = work.weight_bytes;
+        (is_last ? load.outer_bytes : load.inner_bytes) += bytes_of(step.output, box);
+        for (int input = 0; input < std::ssize(step.inputs); ++input) {
+          if (tracer_.is_inside(step.inputs[input].buffer, steps)) continue;
+          load.outer_bytes += bytes_of(step.inputs[input], step.stage->footprint(input, box));
+        }
+      });
+      load.work[index].weight_bytes = weight_bytes;
+      load.weight_bytes += weight_bytes;
+    }
+    return load;
+  }
+
+  double bytes_of(const runtime::Location& location, const Box& box) const {
+    int64_t bytes = plan_.buffers[location.buffer].element_bytes;
+    for (int axis = 0; axis < box.rank(); ++axis) {
+      if (location.layout.strides[axis] != 0) bytes *= box[axis].size();
+    }
+    return static_cast<double>(bytes);
+  }
+
+  double budget() const { return static_cast<double>(model_.cache_budget()); }
+
+  Tracer& tracer_;
+  const runtime::Plan& plan_;
+  const lower::Target& target_;
+  CostModel model_;
+  int threads_;
+};
+
+}  // namespace
+
+std::vector<RegionShape> choose_regions(Tracer& tracer, const lower::Target& target, int threads) {
+  return Chooser(tracer, target, threads).run();
+}
+
+}  // namespace swath::schedule

@@ -1,0 +1,142 @@
+// Each algorithm of one convolution, against the reference's sums in double.
+
+#include <gmock/gmock.h>
+
+#include <limits>
+
+#include "engine.h"
+#include "ir/text.h"
+#include "reference/interpreter.h"
+#include "support/network.h"
+
+namespace swath::testing {
+namespace {
+
+using lower::ConvMethod;
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+struct Problem {
+  ir::Graph graph;
+  std::vector<Tensor> inputs;
+};
+
+ir::WindowAxis random_axis(Random& random, int rank) {
+  if (rank == 3 && random.chance(0.8)) return {.taps = 3, .pad_begin = random.between(0, 1), .pad_end = 1};
+  ir::WindowAxis axis{.taps = random.one_of<int64_t>({1, 2, 3, 3, 3, 4, 5, 7}),
+                      .stride = random.one_of<int64_t>({1, 1, 1, 2, 3}),
+                      .dilation = random.one_of<int64_t>({1, 1, 1, 2, 3})};
+  axis.pad_begin = random.between(0, axis.span() / 2);
+  axis.pad_end = random.between(0, (axis.span() - 1) / 2);
+  return axis;
+}
+
+// A ReLU, a convolution of any form, and perhaps a residual and an activation.
+Problem random_conv(Random& random, bool wide) {
+  const int rank = wide ? random.one_of({1, 2}) : random.one_of({1, 2, 2, 2, 3, 4});
+  ir::Conv op{.groups = wide ? 1 : random.one_of<int64_t>({1, 1, 1, 2, 5}),
+              .transposed = random.chance(0.2)};
+  const bool depthwise = !wide && random.chance(0.1);
+  if (depthwise) op.groups = random.between(2, 40);
+  const int64_t most = rank > 2 ? 3 : 70 / op.groups / rank;
+  const int64_t channels = depthwise ? 1 : random.between(wide ? 16 : 1, wide ? 70 : most);
+  const int64_t filters = depthwise ? 1 : wide ? random.between(80, 210) : random.between(1, 2 * most);
+
+  ir::Dims shape{random.between(1, 2), channels * op.groups};
+  for (int axis = 0; axis < rank; ++axis) {
+    op.window.push_back(rank == 4 || (wide && axis > 0) ? ir::WindowAxis{random.between(1, 2)} : random_axis(random, rank));
+    const int64_t least = op.transposed ? 1 : op.window.back().span();
+    shape.emplace_back(least + random.between(0, rank == 1 ? 150 : 18 / rank));
+  }
+
+  Network net(random);
+  ir::Value y = net.conv(net.relu(net.float_input("x", shape)), filters * op.groups, op);
+  if (random.chance(0.3)) y = net.apply(Function::kAdd, y, net.float_input("skip", net.shape(y)));
+  if (random.chance(0.3)) y = net.clamp(y, -0.5, 6);
+  net.output("y", y);
+  return {net.graph(), net.random_inputs()};
+}
+
+Problem image_conv(Random& random, int64_t channels, int64_t filters, int64_t side) {
+  Network net(random);
+  net.output("y", net.conv(net.relu(net.float_input("x", {1, channels, side, side})), filters, 3));
+  return {net.graph(), net.random_inputs()};
+}
+
+struct Method {
+  ConvMethod method;
+  Precision precision;
+  double max_error;
+  const char* algorithm;
+};
+
+class ConvTest : public ::testing::TestWithParam<Method> {
+ protected:
+  static testing::Setup setup(platform::InstructionSet set = platform::best_instruction_set("")) {
+    return {.set = set, .precision = GetParam().precision, .forced = {GetParam().method}};
+  }
+};
+
+TEST_P(ConvTest, CanBeForced) {
+  Random random(0);
+  const auto [graph, inputs] = image_conv(random, 32, 128, 6);
+  EXPECT_THAT(algorithms(graph, inputs, setup()), Contains(GetParam().algorithm));
+}
+
+TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
+  for (int seed = 0; seed < 120; ++seed) {
+    Random random(seed);
+    const auto [graph, inputs] = random_conv(random, GetParam().method == ConvMethod::kSkipZeros && seed % 3 == 0);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
+    const Tensor expected = reference::run(graph, inputs)[0];
+    for (const platform::InstructionSet set : platform::available_instruction_sets()) {
+      testing::Setup options = setup(set);
+      const Tensor alone = make_model(graph, options).run(inputs)[0];
+      ASSERT_TRUE(is_close(alone, expected, GetParam().max_error));
+      options.threads = random.one_of({2, 3, 8});
+      options.forced.band_rows = random.between(1, 9);
+      ASSERT_TRUE(have_same_bits(make_model(graph, options).run(inputs)[0], alone));
+    }
+  }
+}
+
+TEST_P(ConvTest, KeepsItsPrecisionOverALongSum) {
+  Random random(1);
+  const auto [graph, inputs] = image_conv(random, 256, 128, 6);
+  EXPECT_TRUE(is_close(make_model(graph, setup()).run(inputs)[0], reference::run(graph, inputs)[0],
+                       GetParam().max_error));
+}
+
+TEST_P(ConvTest, PutsNanAndInfinityWherePlainSumsDo) {
+  for (int seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    auto [graph, inputs] = random_conv(random, seed % 4 == 0);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
+    const std::span<float> data = inputs[0].values<float>();
+    for (const float odd : {std::numeric_limits<float>::infinity(), std::nanf("")}) {
+      data[random.between(0, std::ssize(data) - 1)] = odd;
+    }
+    ASSERT_TRUE(is_close(make_model(graph, setup()).run(inputs)[0], reference::run(graph, inputs)[0],
+                         GetParam().max_error));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , ConvTest,
+    ::testing::Values(Method{ConvMethod::kDirect, Precision::kHighest, 1e-6, "direct"},
+                      Method{ConvMethod::kSkipZeros, Precision::kHighest, 1e-6, "direct, skipping zeros"},
+                      Method{ConvMethod::kWinograd2, Precision::kHighest, 1e-6, "winograd 2x2"},
+                      Method{ConvMethod::kWinograd4, Precision::kHigh, 1e-5, "winograd 4x4"}));
+
+TEST(Precision, HighestNeverUsesLargeTiles) {
+  Random random(0);
+  const auto [graph, inputs] = image_conv(random, 64, 64, 32);
+  EXPECT_THAT(algorithms(graph, inputs), Contains("winograd 2x2"));
+  EXPECT_THAT(algorithms(graph, inputs, {.precision = Precision::kHigh}), Contains("winograd 4x4"));
+  EXPECT_THAT(algorithms(graph, inputs, {.forced = {ConvMethod::kWinograd4}}),
+              Not(Contains(HasSubstr("4x4"))));
+}
+
+}  // namespace
+}  // namespace swath::testing

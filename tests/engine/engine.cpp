@@ -1,0 +1,37 @@
+#include "engine.h"
+
+#include <cstring>
+
+#include "api/engine.h"
+
+namespace swath::testing {
+namespace {
+
+std::shared_ptr<Model::Engine> make_engine(const ir::Graph& graph, const Setup& setup) {
+  const lower::Target target{kernels::kernels_for(setup.set), setup.caches, setup.precision,
+                             setup.forced};
+  return std::make_shared<Model::Engine>(graph, target, setup.threads);
+}
+
+}  // namespace
+
+Model make_model(const ir::Graph& graph, const Setup& setup) {
+  return Model(make_engine(graph, setup));
+}
+
+std::vector<std::string> algorithms(const ir::Graph& graph, std::span<const Tensor> inputs,
+                                    const Setup& setup) {
+  const auto engine = make_engine(graph, setup);
+  std::vector<std::string> names;
+  for (const runtime::Step& step : engine->plan_for(inputs)->steps) {
+    names.push_back(step.stage->algorithm());
+  }
+  return names;
+}
+
+bool have_same_bits(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() &&
+         (a.size() == 0 || std::memcmp(a.data(), b.data(), a.size_in_bytes()) == 0);
+}
+
+}  // namespace swath::testing

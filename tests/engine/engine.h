@@ -1,0 +1,29 @@
+// Builds models straight from graphs, with the choices that a user's options do not reach.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+#include "lower/target.h"
+#include "swath/model.h"
+
+namespace swath::testing {
+
+struct Setup {
+  platform::InstructionSet set = platform::best_instruction_set("");
+  int threads = 1;
+  Precision precision = Precision::kHighest;
+  lower::Forced forced;
+  platform::Caches caches = platform::caches();
+};
+
+Model make_model(const ir::Graph& graph, const Setup& setup = {});
+
+// The algorithm of each stage, in order.
+std::vector<std::string> algorithms(const ir::Graph& graph, std::span<const Tensor> inputs,
+                                    const Setup& setup = {});
+
+bool have_same_bits(const Tensor& a, const Tensor& b);
+
+}  // namespace swath::testing

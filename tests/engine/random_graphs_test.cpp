@@ -1,0 +1,49 @@
+#include "engine.h"
+#include "ir/text.h"
+#include "reference/interpreter.h"
+#include "support/random_graph.h"
+
+namespace swath::testing {
+namespace {
+
+using lower::ConvMethod;
+
+constexpr int kGraphs = 300;
+
+Setup random_setup(Random& random) {
+  const auto sets = platform::available_instruction_sets();
+  Setup setup{.set = sets[random.between(0, std::ssize(sets) - 1)]};
+  if (random.chance(0.7)) {
+    setup.forced.conv_method =
+        random.one_of({ConvMethod::kDirect, ConvMethod::kSkipZeros, ConvMethod::kWinograd2});
+  }
+  // So small a cache makes the cost model cut these small tensors as it does large ones.
+  if (random.chance(0.5)) setup.caches.level2 = random.between(1, 64) << 10;
+  return setup;
+}
+
+TEST(RandomGraphs, EqualTheReferenceAndHaveTheSameBitsHoweverTheyAreCut) {
+  for (int seed = 0; seed < kGraphs; ++seed) {
+    Random random(seed);
+    const auto [graph, inputs] = random_graph(random);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
+    Setup setup = random_setup(random);
+    const std::vector<Tensor> expected = reference::run(graph, inputs);
+    const std::vector<Tensor> alone = make_model(graph, setup).run(inputs);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      ASSERT_TRUE(is_close(alone[i], expected[i], 1e-4));
+    }
+
+    for (const int threads : {1, 2, 3, 8}) {
+      setup.threads = threads;
+      setup.forced.band_rows = random.one_of<std::optional<int64_t>>({std::nullopt, 1, 2, 5});
+      const std::vector<Tensor> shared = make_model(graph, setup).run(inputs);
+      for (std::size_t i = 0; i < expected.size(); ++i) {
+        ASSERT_TRUE(have_same_bits(shared[i], alone[i])) << threads << " threads, output " << i;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace swath::testing
