@@ -73,7 +73,7 @@ struct Method {
 
 class ConvTest : public ::testing::TestWithParam<Method> {
  protected:
-  static testing::Setup setup(platform::InstructionSet set = platform::best_instruction_set("")) {
+  static Choices choices(platform::InstructionSet set = platform::best_instruction_set("")) {
     return {.set = set, .precision = GetParam().precision, .forced = {GetParam().method}};
   }
 };
@@ -81,7 +81,7 @@ class ConvTest : public ::testing::TestWithParam<Method> {
 TEST_P(ConvTest, CanBeForced) {
   Random random(0);
   const auto [graph, inputs] = image_conv(random, 32, 128, 6);
-  EXPECT_THAT(algorithms(graph, inputs, setup()), Contains(GetParam().algorithm));
+  EXPECT_THAT(algorithms(graph, inputs, choices()), Contains(GetParam().algorithm));
 }
 
 TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
@@ -91,7 +91,7 @@ TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
     SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
     const Tensor expected = reference::run(graph, inputs)[0];
     for (const platform::InstructionSet set : platform::available_instruction_sets()) {
-      testing::Setup options = setup(set);
+      Choices options = choices(set);
       const Tensor alone = make_model(graph, options).run(inputs)[0];
       ASSERT_TRUE(is_close(alone, expected, GetParam().max_error));
       options.threads = random.one_of({2, 3, 8});
@@ -104,7 +104,7 @@ TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
 TEST_P(ConvTest, KeepsItsPrecisionOverALongSum) {
   Random random(1);
   const auto [graph, inputs] = image_conv(random, 256, 128, 6);
-  EXPECT_TRUE(is_close(make_model(graph, setup()).run(inputs)[0], reference::run(graph, inputs)[0],
+  EXPECT_TRUE(is_close(make_model(graph, choices()).run(inputs)[0], reference::run(graph, inputs)[0],
                        GetParam().max_error));
 }
 
@@ -117,7 +117,7 @@ TEST_P(ConvTest, PutsNanAndInfinityWherePlainSumsDo) {
     for (const float odd : {std::numeric_limits<float>::infinity(), std::nanf("")}) {
       data[random.between(0, std::ssize(data) - 1)] = odd;
     }
-    ASSERT_TRUE(is_close(make_model(graph, setup()).run(inputs)[0], reference::run(graph, inputs)[0],
+    ASSERT_TRUE(is_close(make_model(graph, choices()).run(inputs)[0], reference::run(graph, inputs)[0],
                          GetParam().max_error));
   }
 }

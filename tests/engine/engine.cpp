@@ -7,21 +7,21 @@
 namespace swath::testing {
 namespace {
 
-std::shared_ptr<Model::Engine> make_engine(const ir::Graph& graph, const Setup& setup) {
-  const lower::Target target{kernels::kernels_for(setup.set), setup.caches, setup.precision,
-                             setup.forced};
-  return std::make_shared<Model::Engine>(graph, target, setup.threads);
+std::shared_ptr<Model::Engine> make_engine(const ir::Graph& graph, const Choices& choices) {
+  const lower::Target target{kernels::kernels_for(choices.set), choices.caches, choices.precision,
+                             choices.forced};
+  return std::make_shared<Model::Engine>(graph, target, choices.threads);
 }
 
 }  // namespace
 
-Model make_model(const ir::Graph& graph, const Setup& setup) {
-  return Model(make_engine(graph, setup));
+Model make_model(const ir::Graph& graph, const Choices& choices) {
+  return Model(make_engine(graph, choices));
 }
 
 std::vector<std::string> algorithms(const ir::Graph& graph, std::span<const Tensor> inputs,
-                                    const Setup& setup) {
-  const auto engine = make_engine(graph, setup);
+                                    const Choices& choices) {
+  const auto engine = make_engine(graph, choices);
   std::vector<std::string> names;
   for (const runtime::Step& step : engine->plan_for(inputs)->steps) {
     names.push_back(step.stage->algorithm());

@@ -10,7 +10,7 @@
 
 namespace swath::testing {
 
-struct Setup {
+struct Choices {
   platform::InstructionSet set = platform::best_instruction_set("");
   int threads = 1;
   Precision precision = Precision::kHighest;
@@ -18,11 +18,11 @@ struct Setup {
   platform::Caches caches = platform::caches();
 };
 
-Model make_model(const ir::Graph& graph, const Setup& setup = {});
+Model make_model(const ir::Graph& graph, const Choices& choices = {});
 
 // The algorithm of each stage, in order.
 std::vector<std::string> algorithms(const ir::Graph& graph, std::span<const Tensor> inputs,
-                                    const Setup& setup = {});
+                                    const Choices& choices = {});
 
 bool have_same_bits(const Tensor& a, const Tensor& b);
 

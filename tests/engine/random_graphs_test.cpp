@@ -10,16 +10,16 @@ using lower::ConvMethod;
 
 constexpr int kGraphs = 300;
 
-Setup random_setup(Random& random) {
+Choices random_choices(Random& random) {
   const auto sets = platform::available_instruction_sets();
-  Setup setup{.set = sets[random.between(0, std::ssize(sets) - 1)]};
+  Choices choices{.set = sets[random.between(0, std::ssize(sets) - 1)]};
   if (random.chance(0.7)) {
-    setup.forced.conv_method =
+    choices.forced.conv_method =
         random.one_of({ConvMethod::kDirect, ConvMethod::kSkipZeros, ConvMethod::kWinograd2});
   }
   // So small a cache makes the cost model cut these small tensors as it does large ones.
-  if (random.chance(0.5)) setup.caches.level2 = random.between(1, 64) << 10;
-  return setup;
+  if (random.chance(0.5)) choices.caches.level2 = random.between(1, 64) << 10;
+  return choices;
 }
 
 TEST(RandomGraphs, EqualTheReferenceAndHaveTheSameBitsHoweverTheyAreCut) {
@@ -27,17 +27,17 @@ TEST(RandomGraphs, EqualTheReferenceAndHaveTheSameBitsHoweverTheyAreCut) {
     Random random(seed);
     const auto [graph, inputs] = random_graph(random);
     SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
-    Setup setup = random_setup(random);
+    Choices choices = random_choices(random);
     const std::vector<Tensor> expected = reference::run(graph, inputs);
-    const std::vector<Tensor> alone = make_model(graph, setup).run(inputs);
+    const std::vector<Tensor> alone = make_model(graph, choices).run(inputs);
     for (std::size_t i = 0; i < expected.size(); ++i) {
       ASSERT_TRUE(is_close(alone[i], expected[i], 1e-4));
     }
 
     for (const int threads : {1, 2, 3, 8}) {
-      setup.threads = threads;
-      setup.forced.band_rows = random.one_of<std::optional<int64_t>>({std::nullopt, 1, 2, 5});
-      const std::vector<Tensor> shared = make_model(graph, setup).run(inputs);
+      choices.threads = threads;
+      choices.forced.band_rows = random.one_of<std::optional<int64_t>>({std::nullopt, 1, 2, 5});
+      const std::vector<Tensor> shared = make_model(graph, choices).run(inputs);
       for (std::size_t i = 0; i < expected.size(); ++i) {
         ASSERT_TRUE(have_same_bits(shared[i], alone[i])) << threads << " threads, output " << i;
       }
