@@ -48,6 +48,13 @@ Orientation read_orientation(const uint8_t* bytes, int size) {
   return value >= 1 && value <= kOrientations.size() ? kOrientations[value - 1] : Orientation{};
 }
 
+// stb would fill in the missing rows with black. The header gives the file's size.
+bool is_cut_off_bitmap(std::string_view bytes) {
+  if (!bytes.starts_with("BM")) return false;
+  const auto* const size = reinterpret_cast<const uint8_t*>(bytes.data()) + 2;
+  return exif_get_long(size, EXIF_BYTE_ORDER_INTEL) > bytes.size();
+}
+
 Photo turn_upright(const Photo& stored, Orientation orientation) {
   Photo upright = stored;
   if (orientation.transpose) std::swap(upright.height, upright.width);
@@ -78,7 +85,7 @@ Photo decode_photo(std::string_view bytes, int channels) {
   const std::unique_ptr<uint8_t, decltype(&stbi_image_free)> pixels(
       stbi_load_from_memory(data, size, &photo.width, &photo.height, nullptr, channels),
       stbi_image_free);
-  if (!pixels || photo.height < 1 || photo.width < 1) {
+  if (!pixels || is_cut_off_bitmap(bytes) || photo.height < 1 || photo.width < 1) {
     throw bad_usage("the photo is damaged, cut off or in an unusual form");
   }
   photo.pixels.assign(pixels.get(), pixels.get() + photo.offset(photo.height, 0));

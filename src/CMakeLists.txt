@@ -1,5 +1,3 @@
 foreach(layer base platform ir reference import passes kernels runtime lower schedule api)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()

@@ -19,7 +19,8 @@ std::vector<TensorInfo> describe(const ir::Graph& graph, std::span<const ir::Por
     const ir::Type& type = graph[port.value].type;
     TensorInfo& info = infos.emplace_back(TensorInfo{port.name, type.dtype});
     for (const ir::Dim& size : type.shape) {
-      info.shape.push_back(size.is_number() ? TensorInfo::Size(size.number()) : fmt::format("{}", size));
+      info.shape.push_back(size.is_number() ? TensorInfo::Size(size.number())
+                                            : fmt::format("{}", size));
     }
   }
   return infos;
@@ -33,7 +34,8 @@ double measure_multiply_adds_per_second(const kernels::Kernels& kernels) {
   for (int i = 0; i < kTries; ++i) {
     const auto start = std::chrono::steady_clock::now();
     kernels.multiply_add_loop(kCount);
-    least = std::min<std::chrono::duration<double>>(least, std::chrono::steady_clock::now() - start);
+    least =
+        std::min<std::chrono::duration<double>>(least, std::chrono::steady_clock::now() - start);
   }
   return kCount / least.count();
 }
@@ -76,7 +78,8 @@ std::shared_ptr<const runtime::Plan> Model::Engine::plan_for(std::span<const Ten
 void Model::Engine::run(const runtime::Plan& plan, std::span<const Tensor> inputs,
                         std::span<Tensor> outputs) {
   std::unique_lock lock(lists_);
-  if (idle_executors_.empty()) idle_executors_.push_back(std::make_unique<runtime::Executor>(pool_));
+  if (idle_executors_.empty())
+    idle_executors_.push_back(std::make_unique<runtime::Executor>(pool_));
   std::unique_ptr<runtime::Executor> executor = std::move(idle_executors_.back());
   idle_executors_.pop_back();
   lock.unlock();

@@ -27,8 +27,11 @@ lower::Target target_for(const Options& options) {
 Model load(const std::filesystem::path& path, const Options& options) {
   const lower::Target target = target_for(options);
   const int threads = thread_count(options);
-  return with_context([&] { return path.string(); },
-                      [&] { return Model(std::make_shared<Model::Engine>(import::from_file(path), target, threads)); });
+  return with_context(
+      [&] { return path.string(); },
+      [&] {
+        return Model(std::make_shared<Model::Engine>(import::from_file(path), target, threads));
+      });
 }
 
 Model load(std::span<const std::byte> bytes, const Options& options) {

@@ -32,13 +32,15 @@ bool overlap(const Tensor& a, const Tensor& b) {
 void check_outputs(const runtime::Plan& plan, std::span<const TensorInfo> infos,
                    std::span<const Tensor> inputs, std::span<const Tensor> outputs) {
   if (outputs.size() != infos.size()) {
-    throw bad_argument("expected the outputs {}, but got {} to fill", names_of(infos), outputs.size());
+    throw bad_argument("expected the outputs {}, but got {} to fill", names_of(infos),
+                       outputs.size());
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const auto& [dtype, shape] = plan.outputs[i];
     if (outputs[i].dtype() != dtype || outputs[i].shape() != shape) {
       throw bad_argument("output \"{}\" must be {}, but is {}", infos[i].name,
-                         ir::type_of(dtype, shape).to_string(), ir::type_of(outputs[i]).to_string());
+                         ir::type_of(dtype, shape).to_string(),
+                         ir::type_of(outputs[i]).to_string());
     }
     const auto overlaps = [&](const Tensor& other) { return overlap(outputs[i], other); };
     if (std::ranges::any_of(inputs, overlaps) || std::ranges::any_of(outputs.first(i), overlaps)) {
@@ -64,7 +66,8 @@ std::vector<Tensor> Model::run(const std::map<std::string, Tensor>& inputs) cons
   const std::vector<TensorInfo>& infos = engine_->inputs();
   for (const auto& [name, tensor] : inputs) {
     if (std::ranges::find(infos, name, &TensorInfo::name) != infos.end()) continue;
-    throw bad_argument("there is no input \"{}\": the model's inputs are {}", name, names_of(infos));
+    throw bad_argument("there is no input \"{}\": the model's inputs are {}", name,
+                       names_of(infos));
   }
   std::vector<Tensor> ordered;
   ordered.reserve(infos.size());

@@ -14,6 +14,10 @@ function(swath_kernel_target name highway_target registers)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     # Its `flatten` goes only one call deep, and a lambda left out of line puts a tile in memory.
     target_compile_options(swath_kernels_${name} PRIVATE "SHELL:-mllvm -inline-threshold=10000")
+  else()
+    # On x86, g++ interleaves independent chains of arithmetic only when asked to.
+    set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/pointwise/pointwise.cpp
+      PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
   endif()
 endfunction()
 

@@ -10,8 +10,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 
-using Integers = hn::RebindToSigned<Floats>;
-
 inline constexpr int kMantissaBits = 23;
 inline constexpr int kExponentBias = 127;
 inline constexpr float kLog2E = std::numbers::log2e_v<float>;
@@ -38,12 +36,13 @@ HWY_INLINE Vector power_of_two(Vector rounded) {
   return hn::BitCast(Floats{}, hn::ShiftLeft<kMantissaBits>(hn::BitCast(Integers{}, rounded)));
 }
 
-// 2^(x * factor), where that exponent is between -127 and 128. Relative error 1e-7.
-HWY_INLINE Vector exp2_of_product(Vector x, Vector factor) {
+// 2^(x * factor) + addend, where that exponent is between -127 and 128. Relative error 1e-7.
+HWY_INLINE Vector exp2_of_product(Vector x, Vector factor, Vector addend) {
   const Vector rounded = hn::MulAdd(x, factor, splat(kRounder));
   const Vector fraction = hn::MulAdd(x, factor, splat(kRounder) - rounded);
-  return power_of_two(rounded) * polynomial(fraction, 1.0F, 0.693147004F, 0.240222424F,
-                                            0.0555073358F, 0.00967151299F, 0.00132647273F);
+  const Vector of_fraction = polynomial(fraction, 1.0F, 0.693147004F, 0.240222424F, 0.0555073358F,
+                                        0.00967151299F, 0.00132647273F);
+  return hn::MulAdd(power_of_two(rounded), of_fraction, addend);
 }
 
 // e^x as 2^n * (1 + excess). Relative error of the excess 2e-8.
@@ -97,7 +96,7 @@ HWY_INLINE Vector log(Vector x) {
 
 // 1 + e^-x, which sigmoid and SiLU divide by.
 HWY_INLINE Vector logistic_denominator(Vector x) {
-  return splat(1) + exp2_of_product(clamp(x, splat(-88.7F), splat(87)), splat(-kLog2E));
+  return exp2_of_product(clamp(x, splat(-88.7F), splat(87)), splat(-kLog2E), splat(1));
 }
 
 HWY_INLINE Vector tanh(Vector x) {
@@ -115,7 +114,7 @@ HWY_INLINE Vector normal_tail(Vector x) {
   const Vector exponent =
       polynomial(at_most(hn::Abs(x), splat(14)), -0.999999523F, -1.15112889F, -0.459014028F,
                  -0.0530703701F, 0.00785383303F, -0.000699171855F, 2.50348039e-05F);
-  return exp2_of_product(at_least(exponent, splat(-127)), splat(1));
+  return exp2_of_product(at_least(exponent, splat(-127)), splat(1), zero());
 }
 
 HWY_INLINE Vector gelu(Vector x) {

@@ -14,6 +14,8 @@ struct Finish {
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
 
+  bool clamps() const { return low != Finish{}.low || high != Finish{}.high; }
+
   // The same, starting `offset` elements further into the residual.
   Finish advanced(int64_t offset) const {
     return {residual != nullptr ? residual + offset : nullptr, residual_stride, low, high};

@@ -13,12 +13,25 @@ HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 
 using Floats = hn::ScalableTag<float>;
+using Integers = hn::RebindToSigned<Floats>;
 using Vector = hn::Vec<Floats>;
 
 HWY_INLINE Vector splat(float value) { return hn::Set(Floats{}, value); }
 HWY_INLINE Vector zero() { return hn::Zero(Floats{}); }
 HWY_INLINE Vector load(const float* source) { return hn::LoadU(Floats{}, source); }
 HWY_INLINE void store(Vector value, float* target) { hn::StoreU(value, Floats{}, target); }
+
+// The same value, in a register. The compiler then neither repeats its load at each use, nor turns
+// a walk by a stride into a table of offsets that it has no registers for.
+template <typename T>
+HWY_INLINE T opaque(T value) {
+  if constexpr (!std::is_same_v<T, Vector>) {
+    asm("" : "+r"(value));
+  } else if constexpr (HWY_ARCH_X86) {
+    asm("" : "+v"(value.raw));
+  }
+  return value;
+}
 
 // Where `value` is NaN, so is the result. x86 returns its second operand then.
 #if HWY_ARCH_ARM

@@ -88,7 +88,8 @@ void copy_box(const Target& target, const Box& box, const View& from, const View
   // which makes a transposition, and otherwise come next in the target.
   using Loop = Loops<2>::Loop;
   Loops<2> loops(box, {&from.layout, &to.layout});
-  const Loop columns = loops.take_least([](const Loop& loop) { return std::abs(loop.strides[kTo]); });
+  const Loop columns =
+      loops.take_least([](const Loop& loop) { return std::abs(loop.strides[kTo]); });
   const int scattered = std::abs(columns.strides[kFrom]) > 1 ? kFrom : kTo;
   const Loop rows =
       loops.take_least([&](const Loop& loop) { return std::abs(loop.strides[scattered]); });

@@ -15,7 +15,8 @@ constexpr double kCyclesPerCall = 60;
 constexpr double kMemoryBytesPerCycle = 9;
 constexpr double kSharedCacheBytesPerCycle = 20;
 
-// What one core can count on. Hypervisors misreport it, and other cores and guests take their share.
+// What one core can count on. Hypervisors misreport it, and other cores and guests take their
+// share.
 constexpr double kSharedCacheBytes = 8 << 20;
 
 // Prefetching hides all but this much of the shorter of arithmetic and fetching behind the longer.

@@ -2,7 +2,8 @@
 // choose regions, bands and the cuts between threads.
 //
 // It knows sizes of caches and rates per cycle that hold, roughly, for any recent core. It names no
-// shape and times nothing, so its choices, and with them a result's bits, are the same on every run.
+// shape and times nothing, so its choices, and with them a result's bits, are the same on every
+// run.
 #pragma once
 
 #include "lower/target.h"
@@ -20,12 +21,12 @@ class CostModel {
   // Setting up a stage for one box takes as long as this many kernel calls.
   static constexpr double kCallsPerBox = 8;
 
-  // A sparse dot loads a weight for every multiply-add and mispredicts the end of every row, so each
-  // of its multiply-adds costs this many of the dense kernel's.
-  static constexpr double kSparsePenalty = 1.35;
+  // A sparse dot loads a weight for every multiply-add, and an input and a row's sums for every
+  // few. Each of its multiply-adds costs this many of the dense kernel's.
+  static double sparse_penalty(int64_t vectors) { return 1.1 + 3 / static_cast<double>(vectors); }
 
   // The share of inputs that a ReLU is taken to leave, before any has been counted.
-  static constexpr double kDensityAfterRelu = 0.55;
+  static constexpr double kDensityAfterRelu = 0.5;
 
   explicit CostModel(const platform::Caches& caches) : caches_(caches) {}
 

@@ -9,16 +9,23 @@ namespace swath::lower {
 namespace {
 
 void* first_element(const View& view, DType dtype) {
-  return static_cast<std::byte*>(view.data) + view.layout.offset * static_cast<int64_t>(size_of(dtype));
+  return static_cast<std::byte*>(view.data) +
+         view.layout.offset * static_cast<int64_t>(size_of(dtype));
 }
 
 class Fallback final : public Stage {
  public:
-  Fallback(ir::Op op, std::vector<DType> input_types, std::vector<Shape> input_shapes, std::string origin)
-      : op_(std::move(op)), input_types_(std::move(input_types)), input_shapes_(std::move(input_shapes)), origin_(std::move(origin)) {}
+  Fallback(ir::Op op, std::vector<DType> input_types, std::vector<Shape> input_shapes,
+           std::string origin)
+      : op_(std::move(op)),
+        input_types_(std::move(input_types)),
+        input_shapes_(std::move(input_shapes)),
+        origin_(std::move(origin)) {}
 
   std::string algorithm() const override { return "reference"; }
-  bool accepts_input(int /*input*/, const Layout& layout) const override { return layout.is_dense(); }
+  bool accepts_input(int /*input*/, const Layout& layout) const override {
+    return layout.is_dense();
+  }
   bool accepts_output(const Layout& layout) const override { return layout.is_dense(); }
   int64_t grain(int /*axis*/) const override { return kWhole; }
   bool runs_alone() const override { return true; }
@@ -36,8 +43,8 @@ class Fallback final : public Stage {
       tensors.push_back(Tensor::borrow(input_types_[i], input_shapes_[i],
                                        first_element(inputs[i], input_types_[i])));
     }
-    const Tensor result = with_context([&] { return origin_; },
-                                       [&] { return reference::evaluate(op_, tensors); });
+    const Tensor result =
+        with_context([&] { return origin_; }, [&] { return reference::evaluate(op_, tensors); });
     std::memcpy(first_element(output, result.dtype()), result.data(), result.size_in_bytes());
   }
 
@@ -50,8 +57,10 @@ class Fallback final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> make_fallback(ir::Op op, std::vector<DType> input_types, std::vector<Shape> input_shapes, std::string origin) {
-  return std::make_unique<Fallback>(std::move(op), std::move(input_types), std::move(input_shapes), std::move(origin));
+std::unique_ptr<Stage> make_fallback(ir::Op op, std::vector<DType> input_types,
+                                     std::vector<Shape> input_shapes, std::string origin) {
+  return std::make_unique<Fallback>(std::move(op), std::move(input_types), std::move(input_shapes),
+                                    std::move(origin));
 }
 
 }  // namespace swath::lower

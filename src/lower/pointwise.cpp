@@ -64,7 +64,8 @@ void apply_pointwise(const Target& target, const ir::Pointwise& op, const Box& b
 
 Work pointwise_work(const Target& target, const ir::Pointwise& op, const Box& box) {
   const auto elements = static_cast<double>(box.size());
-  return {.moves = cost_of(op.function) * elements / static_cast<double>(target.lanes()), .calls = 1};
+  return {.moves = cost_of(op.function) * elements / static_cast<double>(target.lanes()),
+          .calls = 1};
 }
 
 std::unique_ptr<Stage> make_pointwise(const Target& target, const ir::Pointwise& op) {

@@ -15,7 +15,9 @@ class PoolStage final : public Stage {
   PoolStage(const Target& target, Kind kind, Geometry geometry)
       : rows_(target, std::move(geometry)), kind_(kind) {}
 
-  std::string algorithm() const override { return kind_ == Kind::kMax ? "max pool" : "average pool"; }
+  std::string algorithm() const override {
+    return kind_ == Kind::kMax ? "max pool" : "average pool";
+  }
   int64_t grain(int axis) const override { return rows_.grain(axis); }
   Box footprint(int /*input*/, const Box& box) const override { return geometry().footprint(box); }
 
@@ -32,7 +34,8 @@ class PoolStage final : public Stage {
     const Memory memory = take(box, scratch);
     int64_t listed_rows = -1;
     rows_.run(box, inputs[0], output, memory.rows, [&](Args& args, const Index& position) {
-      args.combination = kind_ == Kind::kMax ? Args::Combination::kMax : Args::Combination::kAverage;
+      args.combination =
+          kind_ == Kind::kMax ? Args::Combination::kMax : Args::Combination::kAverage;
       args.divisors = memory.divisors.data();
       if (kind_ == Kind::kMax) return;
       const int column_axis = geometry().column_axis();

@@ -64,11 +64,11 @@ void Program::pack_convolutions() {
     if (!can_pack(node)) continue;
     const auto tensor = [&](int input) { return graph_[node.inputs[input]].constant()->tensor(); };
     const Tensor weights = tensor(Conv::kWeights);
-    convolutions_[value] =
-        std::make_shared<PackedConv>(target_, pool_, *node.as<Conv>(), weights, tensor(Conv::kBias));
-    graph_.restate_constant(
-        node.inputs[Conv::kWeights],
-        {weights.dtype(), weights.shape(), [conv = convolutions_[value]] { return conv->weights(); }});
+    convolutions_[value] = std::make_shared<PackedConv>(target_, pool_, *node.as<Conv>(), weights,
+                                                        tensor(Conv::kBias));
+    graph_.restate_constant(node.inputs[Conv::kWeights],
+                            {weights.dtype(), weights.shape(),
+                             [conv = convolutions_[value]] { return conv->weights(); }});
   }
 }
 
@@ -127,7 +127,8 @@ std::unique_ptr<Stage> Program::make_stage(Value value, const ir::Op& op,
         return pool.window.empty() ? nullptr : make_pool(target_, pool, inputs[0], output);
       },
       [&](const ir::Pointwise& pointwise) -> Result {
-        return kernels::has_kernel(pointwise.function) ? make_pointwise(target_, pointwise) : nullptr;
+        return kernels::has_kernel(pointwise.function) ? make_pointwise(target_, pointwise)
+                                                       : nullptr;
       },
       [&](const ir::Pad& pad) {
         const bool repeats = pad.mode != ir::Pad::Mode::kConstant;

@@ -38,8 +38,8 @@ class Program {
   void own_other_constants();
 
   // Null if no kernel computes the operation.
-  std::unique_ptr<Stage> make_stage(ir::Value value, const ir::Op& op, std::span<const Shape> inputs,
-                                    const Shape& output);
+  std::unique_ptr<Stage> make_stage(ir::Value value, const ir::Op& op,
+                                    std::span<const Shape> inputs, const Shape& output);
 
   ir::Graph graph_;
   Target target_;

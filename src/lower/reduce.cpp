@@ -62,7 +62,12 @@ class ReduceStage final : public Stage {
     for (const int axis : axes_) starts[axis] = {0, 1};
     Loops<2> loops(starts, {&input.layout, &output.layout});
     const bool adjacent = loops.innermost().strides == Loops<2>::Offsets{1, 1};
-    const auto lines = along || adjacent ? loops.take_innermost() : Loops<2>::Loop{};
+    Loops<2>::Loop lines;
+    if (along) {
+      lines = loops.take_least([](const Loops<2>::Loop& loop) { return -loop.size; });
+    } else if (adjacent) {
+      lines = loops.take_innermost();
+    }
     loops.for_each([&](const auto& offsets) {
       target_.kernels.reduce({.kind = kind_,
                               .epsilon = static_cast<float>(epsilon_),
@@ -113,11 +118,13 @@ std::unique_ptr<Stage> make_reduce(const Target& target, const ir::Reduce& op, c
   return make_stage(target, kind_of(op.kind), op.axes, input);
 }
 
-std::unique_ptr<Stage> make_reduce(const Target& target, const ir::Softmax& op, const Shape& input) {
+std::unique_ptr<Stage> make_reduce(const Target& target, const ir::Softmax& op,
+                                   const Shape& input) {
   return make_stage(target, op.logarithm ? Kind::kLogSoftmax : Kind::kSoftmax, {op.axis}, input);
 }
 
-std::unique_ptr<Stage> make_reduce(const Target& target, const ir::Normalize& op, const Shape& input) {
+std::unique_ptr<Stage> make_reduce(const Target& target, const ir::Normalize& op,
+                                   const Shape& input) {
   return make_stage(target, Kind::kNormalize, op.axes, input, op.epsilon);
 }
 

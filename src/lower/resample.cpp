@@ -38,7 +38,8 @@ class ResampleStage final : public Stage {
       const AxisTable& table = tables_[axis];
       if (table.taps.empty()) continue;
       const auto [least, most] = std::ranges::minmax(
-          std::span(table.taps).subspan(box[axis].begin * table.taps_each, box[axis].size() * table.taps_each),
+          std::span(table.taps)
+              .subspan(box[axis].begin * table.taps_each, box[axis].size() * table.taps_each),
           {}, &Tap::offset);
       result[axis] = {least.offset, most.offset + 1};
     }
@@ -120,7 +121,8 @@ float nearest(ir::Resize::Rounding rounding, float position) {
   using enum ir::Resize::Rounding;
   const float below = std::floor(position);
   const float excess = position - below;
-  const bool goes_up = (rounding == kCeil && excess > 0) || (rounding == kHalfUp && excess >= 0.5F) ||
+  const bool goes_up = (rounding == kCeil && excess > 0) ||
+                       (rounding == kHalfUp && excess >= 0.5F) ||
                        (rounding == kHalfDown && excess > 0.5F);
   return goes_up ? below + 1 : below;
 }
@@ -132,7 +134,9 @@ AxisTable resize_table(const ir::Resize& op, const ir::Resize::Axis& axis, int64
   if (outputs == inputs && scale == 1) return {};
 
   AxisTable table{.taps_each = op.mode == ir::Resize::Mode::kLinear ? 2 : 1};
-  const auto index = [&](float position) { return std::min(static_cast<int64_t>(position), inputs - 1); };
+  const auto index = [&](float position) {
+    return std::min(static_cast<int64_t>(position), inputs - 1);
+  };
   for (int64_t output = 0; output < outputs; ++output) {
     const float position = std::clamp(source_position(op, output, scale, inputs, outputs), 0.0F,
                                       static_cast<float>(inputs - 1));

@@ -10,14 +10,14 @@ class SlidingRows {
   using Args = kernels::DepthwiseArgs;
 
   SlidingRows(const Target& target, Geometry geometry)
-      : target_(target), geometry_(std::move(geometry)) {}
+      : target_(target), geometry_(std::move(geometry)), tap_rows_(geometry_.taps().pixels()) {}
 
   const Geometry& geometry() const { return geometry_; }
   int64_t grain(int axis) const { return axis == geometry_.channel_axis() ? target_.lanes() : 1; }
   Work work(const Box& box) const;
 
   std::span<Args::Row> take(Scratch& scratch) const {
-    return scratch.take<Args::Row>(geometry_.taps().pixels().size());
+    return scratch.take<Args::Row>(tap_rows_.size());
   }
 
   // Fills in where each row of `box` reads and writes, and lets `complete(args, first_element)` say
@@ -25,19 +25,26 @@ class SlidingRows {
   template <typename Complete>
   void run(const Box& box, const View& input, const View& output, std::span<Args::Row> rows,
            const Complete& complete) const {
-    Args args = row_args(box, input, output);
-    const Index corner = box.corner();
-    box.pixels().pixels().for_each_index([&](Index position) {
-      position[geometry_.column_axis()] = corner[geometry_.column_axis()];
-      position[geometry_.channel_axis()] = corner[geometry_.channel_axis()];
-      args.rows = list_rows(position, input.layout, rows);
-      args.output = output.at(position);
-      complete(args, position);
-      target_.kernels.depthwise(args);
-    });
+    const int64_t blocks = channel_blocks(box);
+    for (int64_t index = 0; index < blocks; ++index) {
+      const Range channels = box.channels().part(index, blocks, 2 * target_.lanes());
+      const Box block = box.with(geometry_.channel_axis(), channels);
+      Args args = row_args(block, input, output);
+      block.pixels().pixels().for_each_index([&](Index position) {
+        position[geometry_.column_axis()] = block[geometry_.column_axis()].begin;
+        position[geometry_.channel_axis()] = channels.begin;
+        args.rows = list_rows(position, input.layout, rows);
+        args.output = output.at(position);
+        complete(args, position);
+        target_.kernels.depthwise(args);
+      });
+    }
   }
 
  private:
+  // Going through the channels in blocks keeps the rows under a window in the L1 cache.
+  int64_t channel_blocks(const Box& box) const;
+
   // What all rows have in common.
   Args row_args(const Box& box, const View& input, const View& output) const;
 
@@ -47,6 +54,7 @@ class SlidingRows {
 
   const Target& target_;
   Geometry geometry_;
+  Box tap_rows_;  // The window without its last axis.
 };
 
 }  // namespace swath::lower

@@ -19,7 +19,7 @@ using runtime::Stage;
 using runtime::View;
 using runtime::Work;
 
-enum class ConvMethod : std::uint8_t { kDirect, kSkipZeros, kWinograd2, kWinograd4 };
+enum class ConvMethod : std::uint8_t { kDirect, kSkipZeros, kSkipPadding, kWinograd2, kWinograd4 };
 
 // Overrides the cost model wherever the choice is possible, so that tests reach every path.
 struct Forced {

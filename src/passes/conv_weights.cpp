@@ -108,6 +108,23 @@ std::optional<Value> convolve_instead_of_matmul(Rewriter& graph, Value value) {
   return graph.add(Conv{.window = ir::Window(spatial_axes)}, {x, weights, bias});
 }
 
+// x * s + t  ->  conv(x, s, t), depthwise with one tap, for constants s and t per channel.
+std::optional<Value> convolve_instead_of_affine(Rewriter& graph, Value value) {
+  if (graph.dtype(value) != DType::kFloat32 || graph.rank(value) < 3) return std::nullopt;
+  const auto shift = match_affine_step(graph, value);
+  if (!shift || shift->scales || !graph.sole_producer<ir::Pointwise>(shift->x)) return std::nullopt;
+  const auto scale = match_affine_step(graph, shift->x);
+  if (!scale || !scale->scales) return std::nullopt;
+  const int64_t channels = scale->terms.size();
+  if (channels == 1 || shift->terms.size() != channels) return std::nullopt;
+
+  Shape weights_shape(graph.rank(value), 1);
+  weights_shape[0] = channels;
+  return graph.add(Conv{.window = ir::Window(graph.rank(value) - 2), .groups = channels},
+                   {scale->x, graph.constant(scale->terms.reshaped(weights_shape)),
+                    graph.constant(shift->terms)});
+}
+
 // conv(x * s, w, b)  ->  conv(x, w * s, b)
 // conv(x + t, w, b)  ->  conv(x, w, b + sum(w * t))
 // for constants s and t per input channel. Every tap must read data: padding is not shifted.

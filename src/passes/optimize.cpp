@@ -31,6 +31,9 @@ ir::Graph optimize(const ir::Graph& graph) {
   // Convolutions are complete by now, and no rule touches their weights again.
   result = rewrite(result, {narrow_before_averaging, average_before_mixing, defer_constant});
 
+  // What no convolution took in becomes one, and so takes one pass with its activation.
+  result = rewrite(result, {convolve_instead_of_affine, fuse_epilogue});
+
   return rewrite(result, {});
 }
 

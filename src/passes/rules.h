@@ -32,6 +32,7 @@ Rule sink_transposes(const ir::Graph& source);
 std::optional<Value> convolve_instead_of_matmul(Rewriter& graph, Value value);
 std::optional<Value> fold_affine_before_conv(Rewriter& graph, Value value);
 std::optional<Value> fold_affine_after_conv(Rewriter& graph, Value value);
+std::optional<Value> convolve_instead_of_affine(Rewriter& graph, Value value);
 
 // conv_fusion.cpp
 std::optional<Value> fuse_gate(Rewriter& graph, Value value);

@@ -83,9 +83,16 @@ void Executor::run_band(const Plan& plan, const Band& band, int thread, bool tim
     start = slide.held.begin;
   }
 
+  Lookahead lookahead;
+  for (const auto& [buffer, elements] : band.upcoming) {
+    const auto* const first = static_cast<const float*>(addresses_[buffer]) + elements.begin;
+    lookahead.add({first, static_cast<std::size_t>(elements.size())});
+  }
+
   const auto view_of = [&](const Location& location) {
     View view{addresses_[location.buffer], location.layout};
-    if (const Buffer& buffer = plan.buffers[location.buffer]; buffer.home == Buffer::Home::kWindow) {
+    if (const Buffer& buffer = plan.buffers[location.buffer];
+        buffer.home == Buffer::Home::kWindow) {
       view.data = state.memory + buffer.offset;
       view.layout.offset -= state.window_starts[location.buffer];
     }
@@ -96,7 +103,7 @@ void Executor::run_band(const Plan& plan, const Band& band, int thread, bool tim
     if (timed) state.timings.push_back({action.step, thread, Timing::Clock::now()});
     std::ranges::transform(step.inputs, state.inputs.begin(), view_of);
     step.stage->run(action.box, {state.inputs.data(), step.inputs.size()}, view_of(step.output),
-                    Scratch(state.memory + plan.scratch_offset));
+                    Scratch(state.memory + plan.scratch_offset, lookahead));
     if (timed) state.timings.back().end = Timing::Clock::now();
   }
 }

@@ -1,5 +1,5 @@
-// Runs plans. An executor owns the memory of one run at a time, and keeps it for the next, so that a
-// warm run allocates nothing.
+// Runs plans. An executor owns the memory of one run at a time, and keeps it for the next, so that
+// a warm run allocates nothing.
 #pragma once
 
 #include <chrono>

@@ -65,8 +65,15 @@ struct Band {
     Box box;
   };
 
+  // Elements of a buffer of floats that the next band is the first to touch.
+  struct Upcoming {
+    int buffer = 0;
+    Range elements;
+  };
+
   std::vector<Slide> slides;
   std::vector<Action> actions;
+  std::vector<Upcoming> upcoming;
 };
 
 using Task = std::vector<Band>;
@@ -98,7 +105,9 @@ struct Plan {
   std::vector<Range> buffer_uses() const {
     std::vector<Range> uses(buffers.size());
     for (int64_t index = 0; const Step& step : steps) {
-      const auto note = [&](const Location& at) { uses[at.buffer] = uses[at.buffer].hull({index, index + 1}); };
+      const auto note = [&](const Location& at) {
+        uses[at.buffer] = uses[at.buffer].hull({index, index + 1});
+      };
       std::ranges::for_each(step.inputs, note);
       note(step.output);
       ++index;

@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "runtime/layout.h"
+#include "runtime/lookahead.h"
 
 namespace swath::runtime {
 
@@ -37,7 +38,8 @@ struct Work {
 // Deals out one thread's temporary memory. Without memory behind it, it only adds up the sizes.
 class Scratch {
  public:
-  explicit Scratch(std::byte* memory = nullptr) : memory_(memory) {}
+  Scratch() = default;
+  Scratch(std::byte* memory, Lookahead& lookahead) : memory_(memory), lookahead_(&lookahead) {}
 
   template <typename T>
   std::span<T> take(int64_t count) {
@@ -49,8 +51,12 @@ class Scratch {
 
   int64_t used() const { return used_; }
 
+  // Null without memory.
+  Lookahead* lookahead() const { return lookahead_; }
+
  private:
-  std::byte* memory_;
+  std::byte* memory_ = nullptr;
+  Lookahead* lookahead_ = nullptr;
   int64_t used_ = 0;
 };
 

@@ -1,5 +1,9 @@
 #include "schedule/bands.h"
 
+#include <set>
+
+#include "lower/cost_model.h"
+
 namespace swath::schedule {
 namespace {
 
@@ -13,7 +17,7 @@ Task list_actions(Tracer& tracer, const RegionShape& shape, const Share& share) 
   for (const Range rows : tracer.trace(steps, share.rows)) done.push_back(rows.begin);
 
   Task task(std::min(shape.bands, last.grains_in(share.rows)));
-  for (int64_t index = 0; Band& band : task) {
+  for (int64_t index = 0; Band & band : task) {
     // Tracing from the task's first row keeps this right for a step that reads backwards.
     const Range so_far{share.rows.begin, last.part(share.rows, index++, std::ssize(task)).end};
     const std::span<const Range> needed = tracer.trace(steps, so_far);
@@ -21,8 +25,9 @@ Task list_actions(Tracer& tracer, const RegionShape& shape, const Share& share) 
       int64_t& first = done[step - steps.begin];
       const Range next{first, std::max(first, needed[step - steps.begin].end)};
       const Rows& rows = tracer.rows(step);
-      rows.for_each_box(next, step == steps.end - 1 ? share.within : rows.whole(),
-                        [&](const runtime::Box& box) { band.actions.push_back({static_cast<int>(step), box}); });
+      rows.for_each_box(
+          next, step == steps.end - 1 ? share.within : rows.whole(),
+          [&](const runtime::Box& box) { band.actions.push_back({static_cast<int>(step), box}); });
       first = next.end;
     }
   }
@@ -65,9 +70,33 @@ int64_t add_slides(const runtime::Plan& plan, int buffer, Task& task) {
   return most;
 }
 
+// Lists what each band will be the first to touch with the band before it, if that fits the cache.
+void add_upcoming(const runtime::Plan& plan, Range steps, int64_t most_bytes, Task& task) {
+  std::set<int> buffers{plan.steps[steps.end - 1].output.buffer};
+  for (int64_t step = steps.begin; step < steps.end; ++step) {
+    for (const runtime::Location& input : plan.steps[step].inputs) buffers.insert(input.buffer);
+  }
+  for (const int buffer : buffers) {
+    if (plan.buffers[buffer].home == runtime::Buffer::Home::kWindow ||
+        plan.buffers[buffer].element_bytes != lower::kFloatBytes) {
+      continue;
+    }
+    Range touched = elements_touched(plan, task.front(), buffer);
+    for (std::size_t band = 1; band < task.size(); ++band) {
+      const Range next = elements_touched(plan, task[band], buffer);
+      const Range fresh{std::max(touched.end, next.begin), next.end};
+      if (!fresh.empty() && next.size() * lower::kFloatBytes <= most_bytes) {
+        task[band - 1].upcoming.push_back({buffer, fresh});
+      }
+      touched = next;
+    }
+  }
+}
+
 }  // namespace
 
-void add_region(runtime::Plan& plan, Tracer& tracer, const RegionShape& shape) {
+void add_region(runtime::Plan& plan, Tracer& tracer, const RegionShape& shape,
+                const platform::Caches& caches) {
   runtime::Region& region = plan.regions.emplace_back(runtime::Region{shape.steps});
   for (int64_t task = 0; task < shape.tasks; ++task) {
     region.tasks.push_back(list_actions(tracer, shape, tracer.share(shape, task)));
@@ -82,6 +111,9 @@ void add_region(runtime::Plan& plan, Tracer& tracer, const RegionShape& shape) {
     for (Task& task : region.tasks) {
       buffer.elements = std::max(buffer.elements, add_slides(plan, index, task));
     }
+  }
+  for (Task& task : region.tasks) {
+    add_upcoming(plan, shape.steps, lower::CostModel(caches).cache_budget(), task);
   }
 }
 

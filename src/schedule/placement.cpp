@@ -65,12 +65,14 @@ class Placer {
 
   void add_ports() {
     for (int port = 0; const ir::Port& input : graph_.inputs()) {
-      locations_[input.value] = new_buffer(input.value, {.home = Buffer::Home::kInput, .port = port++});
+      locations_[input.value] =
+          new_buffer(input.value, {.home = Buffer::Home::kInput, .port = port++});
     }
     for (int port = 0; const ir::Port& output : graph_.outputs()) {
       const Value value = output.value;
       plan_.outputs.push_back({graph_[value].type.dtype, shape(value)});
-      outputs_.emplace_back(value, new_buffer(value, {.home = Buffer::Home::kOutput, .port = port++}));
+      outputs_.emplace_back(value,
+                            new_buffer(value, {.home = Buffer::Home::kOutput, .port = port++}));
       wish(value, outputs_.back().second);
     }
   }
@@ -96,7 +98,8 @@ class Placer {
     }
   }
 
-  // Calls `visit(input, part)` with the place of each input in a concatenation that lies at `whole`.
+  // Calls `visit(input, part)` with the place of each input in a concatenation that lies at
+  // `whole`.
   template <typename Visit>
   void for_each_part(Value concat, const Location& whole, const Visit& visit) const {
     const int axis = graph_[concat].as<ir::Concat>()->axis;

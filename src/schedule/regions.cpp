@@ -33,7 +33,11 @@ struct Load {
 class Chooser {
  public:
   Chooser(Tracer& tracer, const lower::Target& target, int threads)
-      : tracer_(tracer), plan_(tracer.plan()), target_(target), model_(target.caches), threads_(threads) {}
+      : tracer_(tracer),
+        plan_(tracer.plan()),
+        target_(target),
+        model_(target.caches),
+        threads_(threads) {}
 
   // The best cut of the first `end` steps is the best of fewer, and one more region.
   std::vector<RegionShape> run() {
@@ -73,7 +77,8 @@ class Chooser {
     consider(RegionShape::kByRows, rows.grains_in(rows.all()));
     if (steps.size() > 1) return best;
     for (int axis = rows.inner_axis(); axis < rows.whole().rank(); ++axis) {
-      consider(axis, ceil_div(rows.whole()[axis].size(), plan_.steps[steps.begin].stage->grain(axis)));
+      consider(axis,
+               ceil_div(rows.whole()[axis].size(), plan_.steps[steps.begin].stage->grain(axis)));
     }
     return best;
   }
@@ -97,7 +102,8 @@ class Chooser {
       // Sliding a window moves the rows that two bands share.
       work.moves += 2 * std::max(0.0, bands * band.inner_bytes - task.inner_bytes) /
                     static_cast<double>(target_.lanes() * lower::kFloatBytes * shape.steps.size());
-      shape.cycles.push_back(model_.cycles(work) + shared / static_cast<double>(shape.steps.size()));
+      shape.cycles.push_back(model_.cycles(work) +
+                             shared / static_cast<double>(shape.steps.size()));
     }
     const double cycles = std::reduce(shape.cycles.begin(), shape.cycles.end());
     return {std::move(shape), cycles};
@@ -118,12 +124,14 @@ class Chooser {
       return task;
     }
     // Weights that cannot stay are read again for each band, so there should be few.
-    const double room = task.weight_bytes <= budget() * 3 / 4 ? budget() - task.weight_bytes : 4 * budget();
+    const double room =
+        task.weight_bytes <= budget() * 3 / 4 ? budget() - task.weight_bytes : 4 * budget();
     Load band = task;
     while (band.tensor_bytes() > room && shape.bands < most) {
       const double wanted = static_cast<double>(shape.bands) * band.tensor_bytes() / room;
       shape.bands = std::min(most, static_cast<int64_t>(wanted) + 1);
-      band = load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), share.within);
+      band =
+          load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), share.within);
     }
     return band;
   }

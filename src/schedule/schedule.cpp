@@ -11,7 +11,7 @@ runtime::Plan make_plan(lower::Program& program, std::span<const Tensor> inputs,
   runtime::Plan plan = place(program, ir::bind(program.graph(), inputs));
   Tracer tracer(plan);
   for (const RegionShape& shape : choose_regions(tracer, program.target(), threads)) {
-    add_region(plan, tracer, shape);
+    add_region(plan, tracer, shape, program.target().caches);
   }
   assign_memory(plan);
   return plan;

@@ -16,7 +16,7 @@ struct RegionShape {
   Range steps;
   int axis = kByRows;  // Only a region of one step is cut along another axis.
   int64_t tasks = 1;
-  int64_t bands = 1;  // In each task.
+  int64_t bands = 1;           // In each task.
   std::vector<double> cycles;  // Predicted, by step.
 };
 
@@ -40,7 +40,8 @@ class Tracer {
 
   // Whether a buffer exists only within `steps`, which can be fused.
   bool is_inside(int buffer, Range steps) const {
-    return buffer != plan_.steps[steps.end - 1].output.buffer && steps.contains(uses_[buffer].begin) &&
+    return buffer != plan_.steps[steps.end - 1].output.buffer &&
+           steps.contains(uses_[buffer].begin) &&
            plan_.buffers[buffer].home >= runtime::Buffer::Home::kArena;
   }
 

@@ -23,7 +23,8 @@ struct Problem {
 };
 
 ir::WindowAxis random_axis(Random& random, int rank) {
-  if (rank == 3 && random.chance(0.8)) return {.taps = 3, .pad_begin = random.between(0, 1), .pad_end = 1};
+  if (rank == 3 && random.chance(0.8))
+    return {.taps = 3, .pad_begin = random.between(0, 1), .pad_end = 1};
   ir::WindowAxis axis{.taps = random.one_of<int64_t>({1, 2, 3, 3, 3, 4, 5, 7}),
                       .stride = random.one_of<int64_t>({1, 1, 1, 2, 3}),
                       .dilation = random.one_of<int64_t>({1, 1, 1, 2, 3})};
@@ -37,15 +38,19 @@ Problem random_conv(Random& random, bool wide) {
   const int rank = wide ? random.one_of({1, 2}) : random.one_of({1, 2, 2, 2, 3, 4});
   ir::Conv op{.groups = wide ? 1 : random.one_of<int64_t>({1, 1, 1, 2, 5}),
               .transposed = random.chance(0.2)};
-  const bool depthwise = !wide && random.chance(0.1);
-  if (depthwise) op.groups = random.between(2, 40);
+  const bool depthwise = !wide && random.chance(0.15);
+  if (depthwise) op.groups = random.between(2, rank > 2 ? 5 : 20);
   const int64_t most = rank > 2 ? 3 : 70 / op.groups / rank;
-  const int64_t channels = depthwise ? 1 : random.between(wide ? 16 : 1, wide ? 70 : most);
-  const int64_t filters = depthwise ? 1 : wide ? random.between(80, 210) : random.between(1, 2 * most);
+  const auto group_size = random.one_of<int64_t>({1, 1, 2, 4, 8});
+  const int64_t channels = depthwise ? group_size : random.between(wide ? 16 : 1, wide ? 70 : most);
+  const int64_t filters = depthwise ? group_size
+                          : wide    ? random.between(50, 230)
+                                    : random.between(1, 2 * most);
 
   ir::Dims shape{random.between(1, 2), channels * op.groups};
   for (int axis = 0; axis < rank; ++axis) {
-    op.window.push_back(rank == 4 || (wide && axis > 0) ? ir::WindowAxis{random.between(1, 2)} : random_axis(random, rank));
+    op.window.push_back(rank == 4 || (wide && axis > 0) ? ir::WindowAxis{random.between(1, 2)}
+                                                        : random_axis(random, rank));
     const int64_t least = op.transposed ? 1 : op.window.back().span();
     shape.emplace_back(least + random.between(0, rank == 1 ? 150 : 18 / rank));
   }
@@ -87,7 +92,8 @@ TEST_P(ConvTest, CanBeForced) {
 TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
   for (int seed = 0; seed < 120; ++seed) {
     Random random(seed);
-    const auto [graph, inputs] = random_conv(random, GetParam().method == ConvMethod::kSkipZeros && seed % 3 == 0);
+    const auto [graph, inputs] =
+        random_conv(random, GetParam().method == ConvMethod::kSkipZeros && seed % 3 == 0);
     SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
     const Tensor expected = reference::run(graph, inputs)[0];
     for (const platform::InstructionSet set : platform::available_instruction_sets()) {
@@ -104,8 +110,8 @@ TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
 TEST_P(ConvTest, KeepsItsPrecisionOverALongSum) {
   Random random(1);
   const auto [graph, inputs] = image_conv(random, 256, 128, 6);
-  EXPECT_TRUE(is_close(make_model(graph, choices()).run(inputs)[0], reference::run(graph, inputs)[0],
-                       GetParam().max_error));
+  EXPECT_TRUE(is_close(make_model(graph, choices()).run(inputs)[0],
+                       reference::run(graph, inputs)[0], GetParam().max_error));
 }
 
 TEST_P(ConvTest, PutsNanAndInfinityWherePlainSumsDo) {
@@ -117,17 +123,19 @@ TEST_P(ConvTest, PutsNanAndInfinityWherePlainSumsDo) {
     for (const float odd : {std::numeric_limits<float>::infinity(), std::nanf("")}) {
       data[random.between(0, std::ssize(data) - 1)] = odd;
     }
-    ASSERT_TRUE(is_close(make_model(graph, choices()).run(inputs)[0], reference::run(graph, inputs)[0],
-                         GetParam().max_error));
+    ASSERT_TRUE(is_close(make_model(graph, choices()).run(inputs)[0],
+                         reference::run(graph, inputs)[0], GetParam().max_error));
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(
     , ConvTest,
-    ::testing::Values(Method{ConvMethod::kDirect, Precision::kHighest, 1e-6, "direct"},
-                      Method{ConvMethod::kSkipZeros, Precision::kHighest, 1e-6, "direct, skipping zeros"},
-                      Method{ConvMethod::kWinograd2, Precision::kHighest, 1e-6, "winograd 2x2"},
-                      Method{ConvMethod::kWinograd4, Precision::kHigh, 1e-5, "winograd 4x4"}));
+    ::testing::Values(
+        Method{ConvMethod::kDirect, Precision::kHighest, 1e-6, "direct"},
+        Method{ConvMethod::kSkipZeros, Precision::kHighest, 1e-6, "direct, skipping zeros"},
+        Method{ConvMethod::kSkipPadding, Precision::kHighest, 1e-6, "direct, skipping padding"},
+        Method{ConvMethod::kWinograd2, Precision::kHighest, 1e-6, "winograd 2x2"},
+        Method{ConvMethod::kWinograd4, Precision::kHigh, 1e-5, "winograd 4x4"}));
 
 TEST(Precision, HighestNeverUsesLargeTiles) {
   Random random(0);

@@ -13,9 +13,13 @@ DepthwiseArgs random_window(const Kernels& kernels, Problem& problem, Combinatio
                      .pixels = problem.between(1, 26),
                      .channels = problem.between(1, 2 * kernels.lanes + 2),
                      .first_column = problem.between(-4, 4),
-                     .taps = problem.between(1, 7),
+                     .taps = problem.one_of({1, 2, 3, 3, 4, 5, 6, 7, 9, 15}),
                      .stride = problem.one_of({1, 1, 2, 2, 3}),
                      .dilation = problem.one_of({1, 1, 1, 2, 3})};
+  if (combination == Combination::kWeighted && problem.chance(0.3)) {
+    args.group_size = kernels.lanes / problem.one_of({1, 2, 4});
+    args.channels = round_up(args.channels, args.group_size);
+  }
   const int64_t span = (args.pixels - 1) * args.stride + (args.taps - 1) * args.dilation + 1;
   args.valid.begin = args.first_column + problem.one_of({-1, 0, 0, 1, 4});
   args.valid.end =
@@ -36,7 +40,8 @@ DepthwiseArgs random_window(const Kernels& kernels, Problem& problem, Combinatio
 
   if (combination == Combination::kWeighted) {
     const int64_t vectors = ceil_div(args.channels, kernels.lanes);
-    const int64_t width = (skipped_taps + stored_rows * args.taps) * kernels.lanes;
+    const int64_t width =
+        (skipped_taps + stored_rows * args.taps) * args.group_size * kernels.lanes;
     args.weights_stride = problem.stride_for(width);
     args.weights = problem.values(extent(vectors, args.weights_stride, width)).data();
     args.bias = problem.values(vectors * kernels.lanes).data();
@@ -57,10 +62,15 @@ Estimate combined(const DepthwiseArgs& args, int64_t lanes, int64_t x, int64_t c
     for (int64_t tap = 0; tap < args.taps; ++tap) {
       const int64_t column = args.first_column + x * args.stride + tap * args.dilation;
       if (!args.valid.contains(column)) continue;
-      const double input = args.input[row.input_offset + column * args.input_stride + channel];
+      const float* const pixel = args.input + row.input_offset + column * args.input_stride;
+      const double input = pixel[channel];
       if (args.combination == Combination::kWeighted) {
         const float* const weights = args.weights + channel / lanes * args.weights_stride;
-        sum.add(input * weights[(row.first_tap + tap) * lanes + channel % lanes]);
+        for (int64_t member = 0; member < args.group_size; ++member) {
+          const int64_t vector = (row.first_tap + tap) * args.group_size + member;
+          const double of_member = pixel[channel / args.group_size * args.group_size + member];
+          sum.add(of_member * weights[vector * lanes + channel % lanes]);
+        }
       } else if (args.combination == Combination::kAverage) {
         sum.add(input / args.divisors[x]);
       } else {

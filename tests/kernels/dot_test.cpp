@@ -149,25 +149,22 @@ TEST(SparseDot, HasTheBitsOfTheDenseDot) {
   for_each_problem(200, [](const Kernels& kernels, Problem& problem) {
     const int64_t depth = problem.between(1, kSegmentDepth);
     const int64_t width = kernels.panel_vectors * kernels.lanes;
-    const int64_t panels = kSparseVectors / kernels.panel_vectors;
-    const int64_t panel_stride = problem.stride_for(depth * width);
-    const int64_t columns = panels * width - problem.between(0, kernels.lanes - 1);
-    DotArgs dense = random_sums(problem, random_input(problem, depth, true), columns);
-    dense.weights = problem.finite(extent(panels, panel_stride, depth * width)).data();
-    dense.weights_stride = width;
-
-    const DotArgs sparse = duplicate(problem, dense);
+    const int64_t vectors = problem.between(kMinSparseVectors, kMaxSparseVectors);
+    const int64_t columns = vectors * kernels.lanes - problem.between(0, kernels.lanes - 1);
+    const DotArgs dense = random_sums(problem, random_input(problem, depth, true), columns);
     const auto masks = problem.buffer<std::uint64_t>(std::ssize(dense.input.row_offsets));
-    kernels.mark_nonzeros({sparse.input, masks.data()});
-    kernels.sparse_dot({.dot = sparse, .masks = masks.data(), .panel_stride = panel_stride});
+    SparseDotArgs sparse{.dot = duplicate(problem, dense), .masks = masks.data()};
 
-    for (int64_t panel = 0; panel < panels; ++panel) {
+    for (int64_t panel = 0; panel * width < columns; ++panel) {
       DotArgs part = starting_at(dense, 0, panel * width);
       part.columns = std::min(part.columns, width);
-      part.weights += panel * panel_stride;
+      part.weights_stride = round_up(part.columns, kernels.lanes);
+      part.weights = sparse.panels[panel] = problem.finite(depth * part.weights_stride).data();
       kernels.dot(part);
     }
-    EXPECT_TRUE(same_bits(with_one_nan(output_of(sparse)), with_one_nan(output_of(dense))));
+    kernels.mark_nonzeros({dense.input, masks.data()});
+    kernels.sparse_dot(sparse);
+    EXPECT_TRUE(same_bits(with_one_nan(output_of(sparse.dot)), with_one_nan(output_of(dense))));
   });
 }
 

@@ -44,8 +44,12 @@ TEST_F(Fusion, NothingFusesThroughAnOutputOrASecondReader) {
 TEST_F(Fusion, AShiftFoldsIntoTheNextConvolutionUnlessThatPads) {
   const Value x = batch_norm(image());
   EXPECT_EQ(remains_of_image(conv(x, 6, ir::Conv{ir::Window(2, {.taps = 3}), 2})), "conv");
-  EXPECT_EQ(remains_of_image(conv(x, 6, 3)), "multiply add conv");
-  EXPECT_EQ(remains_of_image(conv(pad(x, 1, 1), 6)), "multiply add conv");
+  EXPECT_EQ(remains_of_image(conv(x, 6, 3)), "conv conv");
+  EXPECT_EQ(remains_of_image(conv(pad(x, 1, 1), 6)), "conv conv");
+}
+
+TEST_F(Fusion, ABatchNormThatCannotFoldTakesOnePassWithItsActivation) {
+  EXPECT_EQ(remains_of_image(relu(batch_norm(image()))), "conv+clamp");
 }
 
 TEST_F(Fusion, AResidualJoinsTheLaterConvolution) {

@@ -1,4 +1,4 @@
-// A tile is a few adjacent output pixels of one vector of channels. Taps go three at a time, so
+// A tile is eight output pixels of one or two vectors of channels. Taps go several at a time, so
 // that each input is loaded once for all the outputs that use it, whatever the window's width.
 #include <limits>
 
@@ -10,85 +10,139 @@ namespace {
 
 using Combination = DepthwiseArgs::Combination;
 
-// Eight sums hide the latency, and leave registers for the weights on every target.
-constexpr int kMaxPixels = 8;
-constexpr int kMinPixels = 5;
+// The sums take half of the registers, which hides the latency and leaves room for seven taps.
+constexpr int kPixels = 8;
+constexpr int kMaxVectors = kRegisters / 2 / kPixels;
 
-// Stands for a stride or dilation under which neighbouring outputs share too few inputs to matter.
-constexpr int kAnyStride = 0;
+// How a tile goes through a row of the window: `taps` at a time, and then any others singly. The
+// stride is counted in dilations, and does not matter to single taps.
+struct Method {
+  Combination combination;
+  bool grouped = false;
+  int taps = 1;
+  int stride = 1;
+};
 
-template <Combination kCombination, int kPixels, int kStride, bool kClipped, typename Lanes>
+// Where a tile's first pixel finds one tap.
+struct Cursor {
+  const float* input;
+  const float* weights;
+  int64_t column;  // From the first valid one.
+};
+
+template <Method kMethod, int kVectors, typename Lanes>
 class Tile {
  public:
-  HWY_INLINE Tile(const DepthwiseArgs& args, int64_t first_pixel, int64_t channel, Lanes lanes)
-      : args_(args), first_pixel_(first_pixel), channel_(channel), lanes_(lanes) {
-    Vector start = zero();
-    if constexpr (kCombination == Combination::kWeighted) start = load(args.bias + channel);
-    if constexpr (kCombination == Combination::kMax) {
-      start = splat(-std::numeric_limits<float>::infinity());
-    }
-    unrolled<kPixels>([&](auto pixel) { sums_[pixel] = start; });
+  HWY_INLINE Tile(const DepthwiseArgs& args, int64_t channel, Lanes lanes)
+      : args_(args), channel_(channel), lanes_(lanes) {
+    unrolled<kVectors>([&](auto vector) {
+      const Vector start = first_value(vector);
+      unrolled<kPixels>([&](auto pixel) { sums_[pixel][vector] = start; });
+    });
   }
 
-  HWY_INLINE void add_row(const DepthwiseArgs::Row& row) {
-    int64_t tap = 0;
-    if constexpr (kStride != kAnyStride) {
-      for (; tap + 3 <= args_.taps; tap += 3) add_taps<3>(row, tap);
-      if (tap + 2 == args_.taps) return add_taps<2>(row, tap);
+  // `first` is for the window's first tap, whether or not that is in a row.
+  HWY_INLINE void add_window(const Cursor& first) {
+    for (int64_t member = 0; member < group_size(); ++member) {
+      if constexpr (kMethod.grouped) {
+        const auto leaders = hn::Iota(Integers{}, 0) & hn::Set(Integers{}, -group_size());
+        members_ = hn::IndicesFromVec(Floats{}, leaders + hn::Set(Integers{}, member));
+      }
+      for (const DepthwiseArgs::Row& row : args_.rows) {
+        add_row({first.input + row.input_offset,
+                 first.weights + row.first_tap * tap_stride() + member * kLanes, first.column});
+      }
     }
-    for (; tap < args_.taps; ++tap) add_taps<1>(row, tap);
   }
 
-  HWY_INLINE void finish() {
+  HWY_INLINE void finish(int64_t first_pixel) {
     const Finisher finisher(args_.finish);
-    const int64_t pixels = args_.pixels - first_pixel_;
-    const int64_t output_stride = args_.output_stride;
-    const int64_t residual_stride = args_.finish.residual_stride;
-    float* const output = args_.output + first_pixel_ * output_stride + channel_;
+    const int64_t pixels = opaque(args_.pixels - first_pixel);
+    int64_t residual = first_pixel * args_.finish.residual_stride + channel_;
+    float* output = args_.output + first_pixel * args_.output_stride + channel_;
     unrolled<kPixels>([&](auto pixel) {
-      if (kClipped && pixel >= pixels) return;
-      const int64_t x = first_pixel_ + pixel;
-      Vector sum = sums_[pixel];
-      if constexpr (kCombination == Combination::kAverage) sum /= splat(args_.divisors[x]);
-      lanes_.store(finisher(sum, x * residual_stride + channel_, lanes_),
-                   output + pixel * output_stride);
+      if (pixel >= pixels) return;
+      unrolled<kVectors>([&](auto vector) {
+        Vector sum = sums_[pixel][vector];
+        if constexpr (kCombination == Combination::kAverage) {
+          sum /= splat(args_.divisors[first_pixel + pixel]);
+        }
+        lanes_.store(finisher(sum, residual + vector * kLanes, lanes_), output + vector * kLanes);
+      });
+      output = opaque(output + args_.output_stride);
+      residual = opaque(residual + args_.finish.residual_stride);
     });
   }
 
  private:
+  static constexpr Combination kCombination = kMethod.combination;
+
+  HWY_INLINE int64_t group_size() const { return kMethod.grouped ? args_.group_size : 1; }
+  HWY_INLINE int64_t tap_stride() const { return group_size() * kLanes; }
+
+  HWY_INLINE void add_row(Cursor cursor) {
+    int64_t left = args_.taps;
+    if constexpr (kMethod.taps > 1) {
+      do {
+        add_taps<kMethod.taps>(cursor);
+        left = opaque(left - kMethod.taps);
+      } while (HWY_UNLIKELY(left >= kMethod.taps));
+      if (left == 0) [[likely]]
+        return;
+    }
+    for (; left > 0; --left) add_taps<1>(cursor);
+  }
+
   template <int kTaps>
-  HWY_INLINE void add_taps(const DepthwiseArgs::Row& row, int64_t first_tap) {
+  HWY_INLINE void add_taps(Cursor& cursor) {
+    Vector weights[kTaps][kVectors];
+    unrolled<kVectors>([&](auto vector) {
+      unrolled<kTaps>([&](auto tap) { weights[tap][vector] = weight(cursor, tap, vector); });
+    });
+
     // A single tap visits only the columns that it reads; several visit each column that they span.
-    constexpr int kColumnsPerPixel = kTaps == 1 ? 1 : kStride;
-    const int64_t step = kTaps == 1 ? args_.stride : 1;
-
-    Vector weights[kTaps];
-    unrolled<kTaps>([&](auto tap) { weights[tap] = weight(row.first_tap + first_tap + tap); });
-
-    int64_t column = args_.first_column + first_pixel_ * args_.stride + first_tap * args_.dilation;
-    int64_t offset = row.input_offset + column * args_.input_stride + channel_;
-    const int64_t offset_step = step * args_.input_stride;
-    const auto valid_columns = static_cast<std::uint64_t>(args_.valid.size());
-    column -= args_.valid.begin;
+    constexpr int kColumnsPerPixel = kTaps == 1 ? 1 : kMethod.stride;
+    const int64_t step = kTaps == 1 ? args_.stride : args_.dilation;
+    const int64_t input_step = step * args_.input_stride;
+    const auto valid_columns = static_cast<std::uint64_t>(args_.valid.end - args_.valid.begin);
+    Cursor walker = cursor;
     unrolled<(kPixels - 1) * kColumnsPerPixel + kTaps>([&](auto position) {
-      if (!kClipped || static_cast<std::uint64_t>(column) < valid_columns) [[likely]] {
-        const Vector input = lanes_.load(args_.input + offset);
-        unrolled<kTaps>([&](auto tap) {
-          constexpr int kDistance = position - tap;
-          constexpr int kPixel = kDistance / kColumnsPerPixel;
-          if constexpr (kDistance >= 0 && kDistance % kColumnsPerPixel == 0 && kPixel < kPixels) {
-            sums_[kPixel] = combine(sums_[kPixel], input, weights[tap]);
-          }
-        });
+      if (static_cast<std::uint64_t>(walker.column) < valid_columns) [[likely]] {
+        add_column<position, kColumnsPerPixel>(walker.input, weights);
       }
-      column += step;
-      offset += offset_step;
+      walker.column = opaque(walker.column + step);
+      walker.input = opaque(walker.input + input_step);
+    });
+    cursor = {cursor.input + kTaps * args_.dilation * args_.input_stride,
+              cursor.weights + kTaps * tap_stride(), cursor.column + kTaps * args_.dilation};
+  }
+
+  template <int kPosition, int kColumnsPerPixel, int kTaps>
+  HWY_INLINE void add_column(const float* inputs, const Vector (&weights)[kTaps][kVectors]) {
+    unrolled<kVectors>([&](auto vector) {
+      Vector input = opaque(lanes_.load(inputs + vector * kLanes));
+      if constexpr (kMethod.grouped) input = hn::TableLookupLanes(input, members_);
+      unrolled<kTaps>([&](auto tap) {
+        constexpr int kDistance = kPosition - tap;
+        constexpr int kPixel = kDistance / kColumnsPerPixel;
+        if constexpr (kDistance >= 0 && kDistance % kColumnsPerPixel == 0 && kPixel < kPixels) {
+          sums_[kPixel][vector] = combine(sums_[kPixel][vector], input, weights[tap][vector]);
+        }
+      });
     });
   }
 
-  HWY_INLINE Vector weight(int64_t tap) const {
+  HWY_INLINE Vector first_value(int vector) const {
+    if constexpr (kCombination == Combination::kAverage) return zero();
+    if constexpr (kCombination == Combination::kMax) {
+      return splat(-std::numeric_limits<float>::infinity());
+    }
+    return load(args_.bias + channel_ + vector * kLanes);
+  }
+
+  HWY_INLINE Vector weight(const Cursor& cursor, int tap, int vector) const {
     if constexpr (kCombination != Combination::kWeighted) return zero();
-    return load(args_.weights + channel_ / kLanes * args_.weights_stride + tap * kLanes);
+    return load(cursor.weights + vector * args_.weights_stride + tap * tap_stride());
   }
 
   HWY_INLINE static Vector combine(Vector sum, Vector input, Vector weight) {
@@ -98,47 +152,72 @@ class Tile {
   }
 
   const DepthwiseArgs& args_;
-  int64_t first_pixel_;
   int64_t channel_;
   Lanes lanes_;
-  Vector sums_[kPixels];
+  Vector sums_[kPixels][kVectors];
+  decltype(hn::IndicesFromVec(Floats{}, hn::Zero(Integers{}))) members_;  // One from each group.
 };
 
-template <Combination kCombination, int kPixels, int kStride, bool kClipped, typename Lanes>
-HWY_NOINLINE HWY_FLATTEN void run_tiles(const DepthwiseArgs& shared, int64_t first_pixel,
-                                        Range channels, Lanes lanes) {
+template <Method kMethod, int kVectors, typename Lanes>
+HWY_NOINLINE HWY_FLATTEN void run_tiles(const DepthwiseArgs& shared, Range channels, Lanes lanes) {
   const DepthwiseArgs args = shared;  // A copy, which no store can alias.
-  for (int64_t channel = channels.begin; channel < channels.end; channel += kLanes) {
-    Tile<kCombination, kPixels, kStride, kClipped, Lanes> tile(args, first_pixel, channel, lanes);
-    for (const DepthwiseArgs::Row& row : args.rows) tile.add_row(row);
-    tile.finish();
-  }
-}
-
-template <Combination kCombination, int kPixels, int kStride>
-void run_row(const DepthwiseArgs& args) {
-  const Range whole{0, args.channels / kLanes * kLanes};
-  const Range rest{whole.end, args.channels};
-  const int64_t span = (kPixels - 1) * args.stride + (args.taps - 1) * args.dilation + 1;
   for (int64_t pixel = 0; pixel < args.pixels; pixel += kPixels) {
     const int64_t column = args.first_column + pixel * args.stride;
-    const bool inside = column >= args.valid.begin && column + span <= args.valid.end &&
-                        pixel + kPixels <= args.pixels;
-    if (inside) {
-      run_tiles<kCombination, kPixels, kStride, false>(args, pixel, whole, AllLanes{});
-    } else {
-      run_tiles<kCombination, kPixels, kStride, true>(args, pixel, whole, AllLanes{});
-    }
-    if (!rest.empty()) {
-      run_tiles<kCombination, kPixels, kStride, true>(args, pixel, rest, FirstLanes(rest.size()));
+    const float* const input = args.input + column * args.input_stride;
+    const float* weights = args.weights + channels.begin / kLanes * args.weights_stride;
+    for (int64_t channel = channels.begin; channel < channels.end; channel += kVectors * kLanes) {
+      Tile<kMethod, kVectors, Lanes> tile(args, channel, lanes);
+      tile.add_window({input + channel, weights, column - args.valid.begin});
+      tile.finish(pixel);
+      weights += kVectors * args.weights_stride;
     }
   }
 }
 
-template <Combination kCombination, int kPixels>
-void run_with_stride(const DepthwiseArgs& args) {
-  const int64_t stride = args.dilation == 1 && args.stride <= 2 ? args.stride : kAnyStride;
-  as_constant<0, 2>(stride, [&](auto kStride) { run_row<kCombination, kPixels, kStride>(args); });
+template <Method kMethod>
+void run_channels(const DepthwiseArgs& args) {
+  constexpr int64_t kWidth = int64_t{kMaxVectors} * kLanes;
+  const Range wide{0, args.channels / kWidth * kWidth};
+  if (!wide.empty()) run_tiles<kMethod, kMaxVectors>(args, wide, AllLanes{});
+  for (int64_t channel = wide.end; channel < args.channels; channel += kLanes) {
+    const Range rest{channel, std::min(args.channels, channel + kLanes)};
+    run_tiles<kMethod, 1>(args, rest, FirstLanes(rest.size()));
+  }
+}
+
+// Takes the first of these counts of taps that the window can fill. Past a stride of two,
+// neighbouring outputs share too few inputs for that to matter.
+template <Method kMethod, int kTaps, int... kFewer>
+void run_row(const DepthwiseArgs& args) {
+  if constexpr (kTaps == 1) {
+    run_channels<kMethod>(args);
+  } else if (args.taps >= kTaps && args.stride == args.dilation) {
+    run_channels<Method{kMethod.combination, kMethod.grouped, kTaps, 1}>(args);
+  } else if (args.taps >= kTaps && args.stride == 2 * args.dilation) {
+    run_channels<Method{kMethod.combination, kMethod.grouped, kTaps, 2}>(args);
+  } else {
+    run_row<kMethod, kFewer...>(args);
+  }
+}
+
+void run_weighted(const DepthwiseArgs& args) {
+  if (args.group_size > 1) return run_row<Method{Combination::kWeighted, true}, 3, 1>(args);
+  run_row<Method{Combination::kWeighted}, 7, 5, 3, 1>(args);
+}
+
+// Under a dilation, the outputs that share inputs lie that far apart.
+void run_interleaved(const DepthwiseArgs& args) {
+  for (int64_t first = 0; first < std::min(args.dilation, args.pixels); ++first) {
+    DepthwiseArgs part = args;
+    part.pixels = ceil_div(args.pixels - first, args.dilation);
+    part.first_column += first;
+    part.stride = args.dilation;
+    part.output += first * args.output_stride;
+    part.output_stride *= args.dilation;
+    part.finish = args.finish.advanced(first * args.finish.residual_stride);
+    part.finish.residual_stride *= args.dilation;
+    run_weighted(part);
+  }
 }
 
 }  // namespace
@@ -146,15 +225,12 @@ void run_with_stride(const DepthwiseArgs& args) {
 void depthwise(const DepthwiseArgs& args) {
   switch (args.combination) {
     case Combination::kAverage:
-      return run_with_stride<Combination::kAverage, kMaxPixels>(args);
+      return run_row<Method{Combination::kAverage}, 3, 1>(args);
     case Combination::kMax:
-      return run_with_stride<Combination::kMax, kMaxPixels>(args);
+      return run_row<Method{Combination::kMax}, 3, 2, 1>(args);
     case Combination::kWeighted:
-      // The narrowest tile that needs no more tiles than the widest.
-      const int64_t pixels = ceil_div(args.pixels, ceil_div(args.pixels, kMaxPixels));
-      as_constant<kMinPixels, kMaxPixels>(std::max<int64_t>(pixels, kMinPixels), [&](auto kPixels) {
-        run_with_stride<Combination::kWeighted, kPixels>(args);
-      });
+      if (args.stride == 1 && args.dilation > 1) return run_interleaved(args);
+      return run_weighted(args);
   }
 }
 

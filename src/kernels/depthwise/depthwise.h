@@ -1,4 +1,5 @@
-// Windows that treat each channel alone: depthwise convolution and pooling.
+// Windows that keep the channels in their vectors: pooling, and convolution that is depthwise or
+// has small groups.
 #pragma once
 
 #include <cstdint>
@@ -40,7 +41,11 @@ struct DepthwiseArgs {
   int64_t stride = 1;
   int64_t dilation = 1;
 
-  // Each vector of channels has its weights together, one vector for each tap, and the next one's
+  // A weighted output also sums over the members of its group of channels, each with weights of its
+  // own. The size divides both a vector and the channels.
+  int64_t group_size = 1;
+
+  // Each vector of channels has its weights together, as [tap][member][lane], and the next one's
   // begin `weights_stride` later. Both these and the bias are padded to whole vectors.
   const float* weights = nullptr;
   int64_t weights_stride = 0;

@@ -2,6 +2,7 @@
 // and MatMul. Two tables of offsets stand in for an im2col buffer, and let it read any layout.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -37,15 +38,17 @@ struct DotArgs {
   int64_t output_stride = 0;
   Finish finish;
 
-  // The weights of the next call, to be fetched from memory behind this one's arithmetic.
+  // What later calls will need, to be fetched from memory behind this one's arithmetic.
   std::span<const float> upcoming;
 };
 
 // A sparse dot takes its depth in segments of up to this many adjacent inputs,
 inline constexpr int kSegmentDepth = 64;
 
-// and keeps this many vectors of one row's sums, which is enough to hide a multiply-add's latency.
-inline constexpr int kSparseVectors = 8;
+// and keeps between this many vectors of one row's sums. Fewer leave it waiting for each
+// multiply-add's result.
+inline constexpr int kMinSparseVectors = 4;
+inline constexpr int kMaxSparseVectors = 12;
 
 // Sets bit k of masks[row] if input(row, k) is not zero, and returns how many bits are set.
 // `input` is one segment.
@@ -55,11 +58,16 @@ struct MarkArgs {
 };
 
 // The dot product over one segment, leaving out the inputs that are zero. With finite weights it
-// gives the same sums. `dot.columns` spans adjacent full panels, and ends in vector kSparseVectors.
+// gives the same sums.
 struct SparseDotArgs {
-  DotArgs dot;
+  DotArgs dot;  // Whose weights are not used.
   const std::uint64_t* masks = nullptr;
-  int64_t panel_stride = 0;
+
+  // The segment's weights. All panels but the last are full, and none has gaps between its rows.
+  std::array<const float*, kMaxSparseVectors / 2> panels{};
+
+  // `dot.upcoming` is fetched once for each panel, this much further on each time.
+  int64_t upcoming_stride = 0;
 };
 
 }  // namespace swath::kernels

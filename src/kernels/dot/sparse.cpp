@@ -18,6 +18,63 @@ HWY_INLINE std::uint64_t nonzero_lanes(Vector values) {
   return bits;
 }
 
+// Asks for the upcoming memory a few lines for each row.
+class RowPrefetcher {
+ public:
+  HWY_INLINE explicit RowPrefetcher(const SparseDotArgs& args)
+      : args_(args),
+        share_(round_up(
+            ceil_div(std::ssize(args.dot.upcoming), std::ssize(args.dot.input.row_offsets)),
+            kLineFloats)) {}
+
+  template <int kPanels>
+  HWY_INLINE void step() {
+    const std::span<const float> upcoming = args_.dot.upcoming;
+    for (const int64_t end = std::min(next_ + share_, std::ssize(upcoming)); next_ < end;
+         next_ += kLineFloats) {
+      unrolled<kPanels>([&](auto panel) {
+        prefetch_into_level2(upcoming.data() + panel * args_.upcoming_stride + next_);
+      });
+    }
+  }
+
+ private:
+  const SparseDotArgs& args_;
+  int64_t share_;
+  int64_t next_ = 0;
+};
+
+template <int kVectors>
+HWY_NOINLINE HWY_FLATTEN void sparse_rows(const SparseDotArgs& shared) {
+  constexpr int kPanels = (kVectors + kPanelVectors - 1) / kPanelVectors;
+  const SparseDotArgs args = shared;  // A copy, which no store can alias.
+  const DotArgs& dot = args.dot;
+  const float* const segment = dot.input.data + dot.input.depth_offsets.front();
+  const int64_t rows = std::ssize(dot.input.row_offsets);
+  RowPrefetcher prefetcher(args);
+  for (int64_t row = 0; row < rows; ++row) {
+    prefetcher.step<kPanels>();
+    const float* const later = segment + dot.input.row_offsets[std::min(row + 2, rows - 1)];
+    for (int k = 0; k < kSegmentDepth; k += kLineFloats) __builtin_prefetch(later + k);
+
+    const float* const inputs = segment + dot.input.row_offsets[row];
+    Tile<1, kVectors> tile(dot, row);
+    for (std::uint64_t mask = args.masks[row]; mask != 0; mask &= mask - 1) {
+      const int64_t k = std::countr_zero(mask);
+      const Vector input = splat(inputs[k]);
+      unrolled<kPanels>([&](auto panel) {
+        constexpr int kFirst = panel * kPanelVectors;
+        constexpr int kWidth = std::min(kPanelVectors, kVectors - kFirst);
+        const float* const weights = opaque(args.panels[panel] + k * kWidth * kLanes);
+        unrolled<kWidth>([&](auto vector) {
+          tile.multiply_add(0, kFirst + vector, input, load(weights + vector * kLanes));
+        });
+      });
+    }
+    tile.finish(dot);
+  }
+}
+
 }  // namespace
 
 HWY_FLATTEN int64_t mark_nonzeros(const MarkArgs& args) {
@@ -36,38 +93,9 @@ HWY_FLATTEN int64_t mark_nonzeros(const MarkArgs& args) {
   return count;
 }
 
-HWY_FLATTEN void sparse_dot(const SparseDotArgs& args) {
-  constexpr int kPanels = kSparseVectors / kPanelVectors;
-  constexpr int64_t kPanelWidth = int64_t{kPanelVectors} * kLanes;
-  const DotArgs& dot = args.dot;
-  const float* const segment = dot.input.data + dot.input.depth_offsets.front();
-  const int64_t rows = std::ssize(dot.input.row_offsets);
-  const float* panels[kPanels];
-  unrolled<kPanels>([&](auto panel) { panels[panel] = dot.weights + panel * args.panel_stride; });
-
-  // A row fetches a few lines of each upcoming panel.
-  const int64_t lines = ceil_div(std::ssize(dot.upcoming), rows * 16);
-  int64_t fetched = 0;
-
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t line = 0; line < lines && fetched < std::ssize(dot.upcoming); ++line) {
-      unrolled<kPanels>([&](auto panel) {
-        __builtin_prefetch(dot.upcoming.data() + panel * args.panel_stride + fetched, 0, 2);
-      });
-      fetched += 16;
-    }
-    const float* const inputs = segment + dot.input.row_offsets[row];
-    Tile<1, kSparseVectors> tile(dot, row);
-    for (std::uint64_t mask = args.masks[row]; mask != 0; mask &= mask - 1) {
-      const int64_t k = std::countr_zero(mask);
-      const Vector input = splat(inputs[k]);
-      unrolled<kSparseVectors>([&](auto vector) {
-        const float* const weights = panels[vector / kPanelVectors] + k * kPanelWidth;
-        tile.multiply_add(0, vector, input, load(weights + vector % kPanelVectors * kLanes));
-      });
-    }
-    tile.finish(dot);
-  }
+void sparse_dot(const SparseDotArgs& args) {
+  as_constant<kMinSparseVectors, kMaxSparseVectors>(
+      ceil_div(args.dot.columns, kLanes), [&](auto kVectors) { sparse_rows<kVectors>(args); });
 }
 
 }  // namespace swath::kernels::SWATH_TARGET

@@ -34,12 +34,15 @@ class Tile {
         sum += lanes.load(residual + row * stride + column);
       });
     }
-    const Vector low = splat(args.finish.low);
-    const Vector high = splat(args.finish.high);
+    if (args.finish.clamps()) {
+      const Vector low = splat(args.finish.low);
+      const Vector high = splat(args.finish.high);
+      for_each([&](Vector& sum, int, int, const auto&) { sum = clamp(sum, low, high); });
+    }
     const int64_t stride = args.output_stride;
     float* const output = args.output + first_row_ * stride;
     for_each([&](Vector& sum, int row, int column, const auto& lanes) {
-      lanes.store(clamp(sum, low, high), output + row * stride + column);
+      lanes.store(sum, output + row * stride + column);
     });
   }
 
@@ -58,22 +61,24 @@ class Tile {
   FirstLanes last_lanes_;
 };
 
-// Asks for the upcoming weights a little at a time, so that the requests never fill the queue.
+inline constexpr int kLineFloats = 16;
+
+HWY_INLINE void prefetch_into_level2(const float* address) { __builtin_prefetch(address, 0, 2); }
+
+// Asks for the upcoming memory a little at a time, so that the requests never fill the queue.
 class Prefetcher {
  public:
   HWY_INLINE Prefetcher(const DotArgs& args, int64_t steps)
       : next_(args.upcoming.empty() ? args.weights : args.upcoming.data()),
-        stride_(std::min(kLine, std::ssize(args.upcoming) / std::max<int64_t>(steps, 1))) {}
+        stride_(std::min<int64_t>(kLineFloats,
+                                  std::ssize(args.upcoming) / std::max<int64_t>(steps, 1))) {}
 
   HWY_INLINE void step() {
-    __builtin_prefetch(next_, 0, kIntoLevel2);
+    prefetch_into_level2(next_);
     next_ += stride_;
   }
 
  private:
-  static constexpr int64_t kLine = 16;
-  static constexpr int kIntoLevel2 = 2;
-
   const float* next_;
   int64_t stride_;
 };

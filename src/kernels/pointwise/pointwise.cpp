@@ -4,6 +4,10 @@ HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 namespace {
 
+// A polynomial is one long chain of dependent steps. A core can overlap only so many of those by
+// itself, so the compiler is given several to interleave.
+constexpr int kInterleaved = 4;
+
 template <bool kRepeats, typename Lanes>
 HWY_INLINE Vector load_operand(const float* row, int64_t column, const Lanes& lanes) {
   return kRepeats ? splat(*row) : lanes.load(row + column);
@@ -15,15 +19,27 @@ HWY_NOINLINE HWY_FLATTEN void map_rows(const PointwiseArgs& shared, const Comput
   for (int64_t row = 0; row < args.rows; ++row) {
     const float* const x = args.x.data + row * args.x.row_stride;
     float* const output = args.output + row * args.output_stride;
-    for_each_vector(args.columns, [&](int64_t column, const auto& lanes) {
+    const auto result_at = [&](int64_t column, const auto& lanes) {
       const Vector first = load_operand<kRepeatsX>(x, column, lanes);
       if constexpr (std::is_invocable_v<Compute, Vector>) {
-        lanes.store(compute(first), output + column);
+        return compute(first);
       } else {
         const float* const y = args.y.data + row * args.y.row_stride;
-        lanes.store(compute(first, load_operand<kRepeatsY>(y, column, lanes)), output + column);
+        return compute(first, load_operand<kRepeatsY>(y, column, lanes));
       }
-    });
+    };
+
+    int64_t column = 0;
+    for (; column + kInterleaved * kLanes <= args.columns; column += kInterleaved * kLanes) {
+      Vector results[kInterleaved];
+      unrolled<kInterleaved>(
+          [&](auto i) { results[i] = result_at(column + i * kLanes, AllLanes{}); });
+      unrolled<kInterleaved>([&](auto i) { store(results[i], output + column + i * kLanes); });
+    }
+    for (; column < args.columns; column += kLanes) {
+      const FirstLanes lanes(std::min<int64_t>(kLanes, args.columns - column));
+      lanes.store(result_at(column, lanes), output + column);
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// Each operation is written once, on a line that can be folded and mapped. The two kinds of line
+// Each operation is written once, on a line that can be folded and mapped. The kinds of line
 // differ in which way a vector lies: along one line, or across several.
 #include "kernels/elementary.h"
 
@@ -7,6 +7,9 @@ namespace swath::kernels::SWATH_TARGET {
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// Short lines may lie far apart, where the hardware does not foresee them.
+constexpr int64_t kLinesAhead = 12;
 
 // Folds `get(i)` for each i below `count`. Four chains hide the latency, and folding by blocks
 // keeps the rounding error of a long sum low.
@@ -29,7 +32,36 @@ HWY_INLINE Vector fold_indices(int64_t count, Vector identity, const Get& get,
   return total;
 }
 
-// One line, with vectors along its runs. A fold gives its result in every lane.
+// Gives the result in every lane.
+template <typename Combine>
+HWY_INLINE Vector fold_lanes(Vector total, const Combine& combine) {
+  unrolled<hwy::CeilLog2(kLanes)>([&](auto round) {
+    const auto partners = hn::Iota(Integers{}, 0) ^ hn::Set(Integers{}, kLanes / 2 >> round);
+    total = combine(total, hn::TableLookupLanes(total, hn::IndicesFromVec(Floats{}, partners)));
+  });
+  return total;
+}
+
+// One line that fits a register. Without loops, the work on several lines overlaps.
+struct Short {
+  Vector values;
+  float* output;
+  FirstLanes lanes;
+
+  template <typename Term, typename Combine>
+  HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
+    return fold_lanes(hn::IfThenElse(lanes.mask(), term(values), identity), combine);
+  }
+
+  template <typename Compute>
+  HWY_INLINE void map(const Compute& compute) const {
+    lanes.store(compute(values), output);
+  }
+
+  HWY_INLINE void set(Vector result) const { *output = hn::GetLane(result); }
+};
+
+// One line, with vectors along its runs.
 struct Along {
   const ReduceArgs& args;
   const float* input;
@@ -49,12 +81,7 @@ struct Along {
     };
     Vector total = identity;
     for (int64_t run = 0; run < args.runs; ++run) total = combine(total, fold_run(run));
-
-    for (int distance = kLanes / 2; distance > 0; distance /= 2) {
-      const auto partners = hn::Iota(Integers{}, 0) ^ hn::Set(Integers{}, distance);
-      total = combine(total, hn::TableLookupLanes(total, hn::IndicesFromVec(Floats{}, partners)));
-    }
-    return total;
+    return fold_lanes(total, combine);
   }
 
   template <typename Compute>
@@ -133,10 +160,10 @@ HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
       // the mean is far above the spread.
       const Vector rough = sum(itself) / count;
       const Vector rest = sum([&](Vector x) { return x - rough; }) / count;
-      const auto deviation = [&](Vector x) { return x - rough - rest; };
-      const Vector variance = sum([&](Vector x) { return deviation(x) * deviation(x); }) / count;
+      const Vector square = sum([&](Vector x) { return (x - rough) * (x - rough); }) / count;
+      const Vector variance = at_least(hn::NegMulAdd(rest, rest, square), zero());
       const Vector scale = splat(1) / hn::Sqrt(variance + splat(args.epsilon));
-      return line.map([&](Vector x) { return deviation(x) * scale; });
+      return line.map([&](Vector x) { return (x - rough - rest) * scale; });
     }
   }
 }
@@ -152,8 +179,15 @@ HWY_FLATTEN void reduce(const ReduceArgs& args) {
     return;
   }
   for (int64_t line = 0; line < args.lines; ++line) {
-    reduce_line(args, Along{args, args.input + line * args.input_strides.line,
-                            args.output + line * args.output_strides.line});
+    const float* const input = args.input + line * args.input_strides.line;
+    float* const output = args.output + line * args.output_strides.line;
+    if (args.runs == 1 && args.length <= kLanes) {
+      __builtin_prefetch(input + kLinesAhead * args.input_strides.line);
+      const FirstLanes lanes(args.length);
+      reduce_line(args, Short{lanes.load(input), output, lanes});
+    } else {
+      reduce_line(args, Along{args, input, output});
+    }
   }
 }
 

@@ -28,8 +28,8 @@ HWY_NOINLINE HWY_FLATTEN void transform_run(const WinogradInputArgs& shared) {
       transform_tile<Z, Y, X>(
           [&](int sample) {
             if ((present >> sample & 1) == 0) return zero();
-            return lanes.load(args.input +
-                              (corner + channel + Samples::offset(args.addresses, sample)));
+            const int64_t offset = corner + channel + Samples::offset(args.addresses, sample);
+            return opaque(lanes.load(args.input + offset));
           },
           [&](int product, Vector value) { store(value, target + args.plane_offsets[product]); });
     };

@@ -29,7 +29,7 @@ HWY_NOINLINE HWY_FLATTEN bool transform_run(const WinogradOutputArgs& shared) {
       const Vector bias = lanes.load(args.bias + channel);
       Vector total = zero();
       transform_tile<OutputMatrix<kZ>, OutputMatrix<kY>, OutputMatrix<kX>>(
-          [&](int point) { return load(sums + point * args.plane_stride); },
+          [&](int point) { return opaque(load(sums + point * args.plane_stride)); },
           [&](int output, Vector value) {
             if ((existing >> output & 1) == 0) [[unlikely]]
               return;

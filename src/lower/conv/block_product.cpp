@@ -1,6 +1,7 @@
 #include "lower/conv/block_product.h"
 
 #include <cmath>
+#include <limits>
 
 #include "lower/cost_model.h"
 
@@ -19,6 +20,16 @@ constexpr int64_t kChunkDepth = 512;
 // With fewer channels than this, finding the zeros costs more than they save.
 constexpr int64_t kFewestSparseChannels = 16;
 
+// For each vector of inputs.
+constexpr double kMovesToMark = 4;
+
+// The density of later segments rarely makes up for this much over the dense kernel's cost.
+constexpr double kHopelessCost = 1.1;
+
+// A strip of this many vectors hides the latency of its multiply-adds, and still leaves its
+// weights a full segment's depth in the L1 cache.
+constexpr int64_t kUsualSparseVectors = 8;
+
 }  // namespace
 
 BlockProduct::BlockProduct(const Target& target, const Filters& filters, bool skips_zeros)
@@ -27,18 +38,43 @@ BlockProduct::BlockProduct(const Target& target, const Filters& filters, bool sk
   const int64_t fitting = target.caches.level2 / 4 / (channels * kFloatBytes);
   block_pixels_ = std::clamp(fitting / kPixelGrain * kPixelGrain, kFewestPixels, kMostPixels);
   if (!skips_zeros) return;
-  const int64_t count = ceil_div(channels, kernels::kSegmentDepth);
+
+  int64_t widest = 0;
+  for_each_strip({0, filters.sizes().filters}, [&](Range strip) {
+    widest = std::max(widest, round_up(strip.size(), target.lanes()));
+  });
+  const int64_t cached = target.caches.level1 * 7 / 8 / (widest * kFloatBytes);
+  const int64_t deepest = std::clamp<int64_t>(cached / target.lanes() * target.lanes(),
+                                              kFewestSparseChannels, kernels::kSegmentDepth);
+  const int64_t count = ceil_div(channels, deepest);
   for (int64_t tap = 0; tap < filters.sizes().taps; ++tap) {
     const Range depth{tap * channels, (tap + 1) * channels};
     for (int64_t i = 0; i < count; ++i) segments_.push_back(depth.part(i, count, target.lanes()));
   }
 }
 
+template <typename Visit>
+void BlockProduct::for_each_strip(Range outputs, const Visit& visit) const {
+  while (!outputs.empty()) {
+    const bool is_last = outputs.size() <= kernels::kMaxSparseVectors * target_.lanes();
+    const int64_t end =
+        is_last ? outputs.end : outputs.begin + kUsualSparseVectors * target_.lanes();
+    visit(Range{outputs.begin, end});
+    outputs.begin = end;
+  }
+}
+
+double BlockProduct::sparse_cost(Range strip, double density) const {
+  const int64_t vectors =
+      std::min<int64_t>(ceil_div(strip.size(), target_.lanes()), kernels::kMaxSparseVectors);
+  if (vectors < kernels::kMinSparseVectors) return std::numeric_limits<double>::infinity();
+  return target_.forced.conv_method ? 0 : density * CostModel::sparse_penalty(vectors);
+}
+
 bool BlockProduct::can_skip_zeros(const Target& target, const Filters& filters) {
   const Filters::Sizes& sizes = filters.sizes();
-  return filters.are_finite() && sizes.groups == 1 && sizes.taps > 0 &&
-         sizes.channels >= kFewestSparseChannels &&
-         sizes.filters >= kernels::kSparseVectors * target.lanes();
+  return sizes.groups == 1 && sizes.taps > 0 && sizes.channels >= kFewestSparseChannels &&
+         ceil_div(sizes.filters, target.lanes()) >= kernels::kMinSparseVectors;
 }
 
 Work BlockProduct::work(int64_t pixels, Range outputs, double present) const {
@@ -53,17 +89,19 @@ Work BlockProduct::work(int64_t pixels, Range outputs, double present) const {
             .weight_bytes = depth * vectors * lanes * kFloatBytes,
             .weight_passes = blocks};
   if (!segments_.empty()) {
-    const auto sparse = static_cast<double>(outputs.size() / sparse_width() * kernels::kSparseVectors);
-    const double cost = present * CostModel::kDensityAfterRelu * CostModel::kSparsePenalty;
-    work.multiply_adds -= rows * depth * sparse * (1 - cost);
-    work.moves += 2 * rows * depth / lanes;
+    for_each_strip(outputs, [&](Range strip) {
+      const double cost = sparse_cost(strip, present * CostModel::kDensityAfterRelu);
+      const auto strip_vectors = static_cast<double>(filters_.vectors_for(strip));
+      work.multiply_adds -= rows * depth * strip_vectors * std::max(0.0, 1 - cost);
+    });
+    work.moves += kMovesToMark * rows * depth / lanes;
   }
   return work;
 }
 
 BlockProduct::Memory BlockProduct::take(Scratch& scratch) const {
-  return {scratch.take<float>(block_pixels_ * sparse_width()),
-          scratch.take<std::uint64_t>(block_pixels_ * std::ssize(segments_))};
+  return {scratch.take<float>(block_pixels_ * kernels::kMaxSparseVectors * target_.lanes()),
+          scratch.take<std::uint64_t>(block_pixels_ * std::ssize(segments_)), scratch.lookahead()};
 }
 
 void BlockProduct::run(const Operands& operands, const Memory& memory) const {
@@ -80,75 +118,92 @@ void BlockProduct::run(const Operands& operands, const Memory& memory) const {
 }
 
 void BlockProduct::run_block(const Operands& block, const Memory& memory) const {
-  Range rest = block.outputs;
-  if (!segments_.empty() && rest.size() >= sparse_width() && mark_sparse(block, memory)) {
-    for (; rest.size() >= sparse_width(); rest.begin += sparse_width()) {
-      run_sparse(block, {rest.begin, rest.begin + sparse_width()}, memory);
-    }
-  }
-  filters_.for_each_panel(rest, [&](const auto& panel) { run_dense(block, panel, memory); });
+  const auto dense = [&](const Filters::Panel& panel) { run_dense(block, panel, memory); };
+  if (segments_.empty()) return filters_.for_each_panel(block.outputs, dense);
+  const double density = mark_nonzeros(block, memory);
+  for_each_strip(block.outputs, [&](Range strip) {
+    if (sparse_cost(strip, density) < 1) return run_sparse(block, strip, memory);
+    filters_.for_each_panel(strip, dense);
+  });
 }
 
-// Marks the inputs that are not zero, and returns whether there are few enough of them.
-bool BlockProduct::mark_sparse(const Operands& block, const Memory& memory) const {
+// Returns the share of the inputs that are not zero. It gives up, and returns one, once the
+// segments so far are clearly too dense to gain by.
+double BlockProduct::mark_nonzeros(const Operands& block, const Memory& memory) const {
   const int64_t pixels = std::ssize(block.input.row_offsets);
   kernels::MarkArgs args{block.input, memory.masks.data()};
   int64_t nonzeros = 0;
+  double density = 1;
   for (const Range segment : segments_) {
     args.input.depth_offsets = block.input.depth_offsets.subspan(segment.begin, segment.size());
     nonzeros += target_.kernels.mark_nonzeros(args);
     args.masks += pixels;
+    density = static_cast<double>(nonzeros) / static_cast<double>(pixels * segment.end);
+    if (sparse_cost(block.outputs, density) > kHopelessCost) return 1;
   }
-  return static_cast<double>(nonzeros) * CostModel::kSparsePenalty <
-             static_cast<double>(pixels * filters_.depth()) ||
-         target_.forced.conv_method.has_value();
+  return density;
 }
 
 void BlockProduct::run_dense(const Operands& block, const Filters::Panel& panel,
                              const Memory& memory) const {
-  const Range depth{0, filters_.depth()};
-  const int64_t chunks = std::max<int64_t>(1, ceil_div(depth.size(), kChunkDepth));
-  for (int64_t i = 0; i < chunks; ++i) {
-    const Range chunk = depth.part(i, chunks, target_.lanes());
-    target_.kernels.dot(chunk_args(block, panel, panel.outputs.size(), chunk, memory));
+  const int64_t pixels = std::ssize(block.input.row_offsets);
+  for (const Range part : block.parts) {
+    const int64_t chunks = std::max<int64_t>(1, ceil_div(part.size(), kChunkDepth));
+    for (int64_t i = 0; i < chunks; ++i) {
+      const Range chunk = part.part(i, chunks, target_.lanes());
+      kernels::DotArgs args = chunk_args(block, panel.outputs, chunk, memory);
+      args.input.data += panel.group * block.group_stride;
+      args.weights = panel.weights + chunk.begin * panel.pitch;
+      args.weights_stride = panel.pitch;
+      args.upcoming = filters_.upcoming(panel.weights + chunk.end * panel.pitch,
+                                        chunk.size() * panel.pitch, pixels, *memory.lookahead);
+      target_.kernels.dot(args);
+    }
   }
 }
 
 void BlockProduct::run_sparse(const Operands& block, Range strip, const Memory& memory) const {
+  const int64_t pixels = std::ssize(block.input.row_offsets);
   const Filters::Panel first = filters_.panel(strip.begin);
-  const int64_t panel_size = first.pitch * filters_.depth();
-  const std::uint64_t* masks = memory.masks.data();
+  const float* const next_strip =
+      first.weights + round_up(strip.size(), target_.lanes()) * filters_.depth();
+  kernels::SparseDotArgs args{.masks = memory.masks.data()};
+  int64_t panels = 0;
+  std::array<int64_t, args.panels.size()> pitches{};
+  filters_.for_each_panel(strip, [&](const Filters::Panel& panel) {
+    args.panels[panels] = panel.weights;
+    pitches[panels++] = panel.pitch;
+  });
   for (const Range segment : segments_) {
-    kernels::DotArgs args = chunk_args(block, first, strip.size(), segment, memory);
-    if (segment.end == filters_.depth()) {
-      const float* const next_strip = first.weights + strip.size() * filters_.depth();
-      args.upcoming = filters_.from(next_strip, std::ssize(args.upcoming));
+    const int64_t count = segment.size() * first.pitch;
+    const float* const next = segment.end == filters_.depth() ? next_strip : args.panels[0] + count;
+    args.dot = chunk_args(block, strip, segment, memory);
+    args.upcoming_stride = first.pitch * filters_.depth();
+    const bool looks_ahead = filters_.stay_cached() && !memory.lookahead->empty();
+    args.dot.upcoming = filters_.upcoming(next, count, pixels, *memory.lookahead);
+    if (looks_ahead) {
+      args.upcoming_stride = ceil_div(std::ssize(args.dot.upcoming), panels);
+      args.dot.upcoming = args.dot.upcoming.first(args.upcoming_stride);
     }
-    target_.kernels.sparse_dot({args, masks, panel_size});
-    masks += block.input.row_offsets.size();
+    target_.kernels.sparse_dot(args);
+    args.masks += pixels;
+    for (int64_t i = 0; i < panels; ++i) args.panels[i] += segment.size() * pitches[i];
   }
 }
 
-kernels::DotArgs BlockProduct::chunk_args(const Operands& block, const Filters::Panel& panel,
-                                          int64_t columns, Range chunk,
+kernels::DotArgs BlockProduct::chunk_args(const Operands& block, Range strip, Range chunk,
                                           const Memory& memory) const {
-  const int64_t column = panel.outputs.begin;
-  const int64_t sums_stride = round_up(columns, target_.lanes());
-  const bool starts = chunk.begin == 0;
-  const bool ends = chunk.end == filters_.depth();
-  return {
-      .input = {block.input.data + panel.group * block.group_stride, block.input.row_offsets,
-                block.input.depth_offsets.subspan(chunk.begin, chunk.size())},
-      .weights = panel.weights + chunk.begin * panel.pitch,
-      .weights_stride = panel.pitch,
-      .columns = columns,
-      .start = starts ? block.bias + column : memory.sums.data(),
-      .start_stride = starts ? 0 : sums_stride,
-      .output = ends ? block.output + column : memory.sums.data(),
-      .output_stride = ends ? block.output_stride : sums_stride,
-      .finish = ends ? block.finish.advanced(column) : kernels::Finish{},
-      .upcoming = filters_.from(panel.weights + chunk.end * panel.pitch, chunk.size() * panel.pitch),
-  };
+  const int64_t sums_stride = round_up(strip.size(), target_.lanes());
+  const bool starts = chunk.begin == block.parts.front().begin;
+  const bool ends = chunk.end == block.parts.back().end;
+  return {.input = {block.input.data, block.input.row_offsets,
+                    block.input.depth_offsets.subspan(chunk.begin, chunk.size())},
+          .columns = strip.size(),
+          .start = starts ? block.bias + strip.begin : memory.sums.data(),
+          .start_stride = starts ? 0 : sums_stride,
+          .output = ends ? block.output + strip.begin : memory.sums.data(),
+          .output_stride = ends ? block.output_stride : sums_stride,
+          .finish = ends ? block.finish.advanced(strip.begin) : kernels::Finish{}};
 }
 
 }  // namespace swath::lower

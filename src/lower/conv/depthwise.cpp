@@ -10,7 +10,7 @@ class DepthwiseConv final : public ConvAlgorithm {
   DepthwiseConv(const Target& target, const Geometry& geometry, const Filters& filters)
       : rows_(target, geometry), filters_(filters) {}
 
-  std::string name() const override { return "depthwise"; }
+  std::string name() const override { return group_size() == 1 ? "depthwise" : "small groups"; }
   int64_t grain(int axis) const override { return rows_.grain(axis); }
   Box footprint(const Box& box) const override { return rows_.geometry().footprint(box); }
 
@@ -23,11 +23,12 @@ class DepthwiseConv final : public ConvAlgorithm {
   void reserve(const Box& /*box*/, Scratch& scratch) const override { rows_.take(scratch); }
 
   void run(const Box& box, const ConvOperands& operands, Scratch scratch) const override {
-    const Filters::Panel panel = filters_.panel(box.channels().begin);
     const Layout& residual = operands.residual.layout;
     const int64_t residual_stride = residual.strides[rows_.geometry().column_axis()];
     rows_.run(box, operands.data, operands.output, rows_.take(scratch),
               [&](SlidingRows::Args& args, const Index& position) {
+                const Filters::Panel panel = filters_.panel(position[box.rank() - 1]);
+                args.group_size = group_size();
                 args.weights = panel.weights;
                 args.weights_stride = panel.pitch * filters_.depth();
                 args.bias = operands.bias + panel.outputs.begin;
@@ -36,11 +37,19 @@ class DepthwiseConv final : public ConvAlgorithm {
   }
 
  private:
+  int64_t group_size() const { return filters_.sizes().channels; }
+
   SlidingRows rows_;
   const Filters& filters_;
 };
 
 }  // namespace
+
+bool suits_depthwise(const Target& target, const ir::Conv& op, const Shape& weights) {
+  const int64_t group_size = weights[1];
+  return !op.window.empty() && op.groups > 1 && weights[0] == op.groups * group_size &&
+         group_size < target.lanes() && target.lanes() % group_size == 0;
+}
 
 std::unique_ptr<ConvAlgorithm> make_depthwise(const Target& target, const Geometry& geometry,
                                               const Filters& filters) {

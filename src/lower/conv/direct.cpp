@@ -1,8 +1,9 @@
 #include "lower/conv/direct.h"
 
-#include <numeric>
+#include <optional>
 
 #include "lower/conv/block_product.h"
+#include "lower/conv/zones.h"
 #include "lower/copy.h"
 #include "lower/cost_model.h"
 #include "lower/loops.h"
@@ -10,8 +11,12 @@
 namespace swath::lower {
 namespace {
 
-// Each channel of a planar input takes a cache line of its own, so only a few are read in place.
+// Each channel of a planar input takes a cache line of its own, so only a few are read as planes.
 constexpr int64_t kMaxPlanarChannels = 8;
+
+// Runs of fewer pixels than this would each make a pass over the weights for little. They are
+// computed side by side, and copied to their places.
+constexpr int64_t kShortRun = 48;
 
 // Lists `layout.offset_of(index) - layout.offset + first` for each index of `box`, each followed by
 // the next `run - 1` offsets at `run_stride`.
@@ -34,21 +39,32 @@ Layout holding_like(const Box& box, const Layout& source) {
   return layout;
 }
 
+bool is_padded(const Geometry& geometry, const Box& box) {
+  return geometry.reach(box) != geometry.footprint(box);
+}
+
 class DirectConv final : public ConvAlgorithm {
  public:
-  DirectConv(const Target& target, Geometry geometry, const Filters& filters, bool skips_zeros)
+  DirectConv(const Target& target, Geometry geometry, const Filters& filters, ConvMethod method)
       : target_(target),
         geometry_(std::move(geometry)),
+        taps_(geometry_.taps()),
         filters_(filters),
-        product_(target, filters, skips_zeros),
-        skips_zeros_(skips_zeros) {}
+        product_(target, filters, method == ConvMethod::kSkipZeros),
+        method_(method) {
+    if (method == ConvMethod::kSkipPadding) zones_.emplace(geometry_);
+    may_copy_ = (!zones_ && is_padded(geometry_, Box(geometry_.output))) || takes_planes();
+  }
 
-  std::string name() const override { return skips_zeros_ ? "direct, skipping zeros" : "direct"; }
+  std::string name() const override {
+    if (method_ == ConvMethod::kDirect) return "direct";
+    return zones_ ? "direct, skipping padding" : "direct, skipping zeros";
+  }
+
   Box footprint(const Box& box) const override { return geometry_.footprint(box); }
 
   bool accepts_data(const Layout& layout) const override {
-    return layout.has_adjacent_channels() ||
-           (!skips_zeros_ && geometry_.input.back() <= kMaxPlanarChannels);
+    return layout.has_adjacent_channels() || takes_planes();
   }
 
   int64_t grain(int axis) const override {
@@ -58,33 +74,84 @@ class DirectConv final : public ConvAlgorithm {
 
   Work work(const Box& box) const override {
     Work work = product_.work(box.pixels().size(), box.channels(), share_inside());
-    if (is_padded(box)) work += copy_work(target_, geometry_.reach(box));
+    if (zones_) {
+      work = work_by_zones(box, work.weight_bytes);
+    } else if (is_padded(geometry_, box)) {
+      work += copy_work(target_, geometry_.reach(box));
+    }
     work.flops = geometry_.flops(box);
     return work;
   }
 
   void reserve(const Box& box, Scratch& scratch) const override { take(box, scratch); }
 
-  void run(const Box& box, const ConvOperands& operands, Scratch scratch) const override {
+  void run(const Box& box, const ConvOperands& given, Scratch scratch) const override {
     const Memory memory = take(box, scratch);
-    View data = operands.data;
-    if (is_padded(box)) {
+    ConvOperands operands = given;
+    // The dot would jump between planes, and wait for each of their lines. A copy streams them in.
+    if ((!zones_ && is_padded(geometry_, box)) || !given.data.layout.has_adjacent_channels()) {
       const Box reach = geometry_.reach(box);
-      data = {memory.padded.data(), holding_like(reach, data.layout)};
-      copy_padded(target_, reach, Box(geometry_.input), operands.data, data, 0);
+      operands.data = {memory.padded.data(), holding_like(reach, given.data.layout)};
+      copy_padded(target_, reach, Box(geometry_.input), given.data, operands.data, 0);
     }
-    list_pixels(box, data.layout, memory.pixels);
-    list_depth(data.layout, memory.depth);
+    list_depth(operands.data.layout, memory.depth);
 
+    if (!zones_) return multiply(box, std::array{Range{0, filters_.depth()}}, operands, memory);
+    zones_->for_each(box, [&](const Box& zone, const Box& taps) {
+      multiply(zone, list_parts(taps, memory.parts), operands, memory);
+    });
+  }
+
+ private:
+  struct Memory {
+    std::span<int64_t> pixels;
+    std::span<int64_t> depth;
+    std::span<Range> parts;
+    std::span<float> padded;
+    BlockProduct::Memory product;
+    std::span<float> gathered;
+  };
+
+  Memory take(const Box& box, Scratch& scratch) const {
+    const int column_axis = geometry_.column_axis();
+    const Box narrow = box.with(column_axis, {0, std::min(kShortRun, box[column_axis].size())});
+    return {scratch.take<int64_t>(box.pixels().size()),
+            scratch.take<int64_t>(filters_.depth()),
+            scratch.take<Range>(zones_ ? taps_.pixels().size() + 1 : 0),
+            scratch.take<float>(may_copy_ ? geometry_.reach(box).size() : 0),
+            product_.take(scratch),
+            scratch.take<float>(narrow.size())};
+  }
+
+  bool takes_planes() const {
+    return method_ != ConvMethod::kSkipZeros && geometry_.input.back() <= kMaxPlanarChannels;
+  }
+
+  // Computes `box` from these parts of the depth.
+  void multiply(const Box& box, std::span<const Range> parts, const ConvOperands& operands,
+                const Memory& memory) const {
     // A run of pixels is evenly spaced in both the output and the residual.
     Loops<2> runs(box.pixels(), {&operands.output.layout, &operands.residual.layout});
     const auto run = runs.take_innermost();
-    const int64_t first_channel = box.channels().begin;
+    if (runs.count() > 0 && run.size < kShortRun) {
+      ConvOperands gathered = operands;
+      gathered.output = {memory.gathered.data(), Layout::holding(box)};
+      if (operands.residual.data != nullptr) {
+        copy_box(target_, box, operands.residual, gathered.output);
+        gathered.residual = gathered.output;
+      }
+      multiply(box, parts, gathered, memory);
+      return copy_box(target_, box, gathered.output, operands.output);
+    }
+
+    const View& data = operands.data;
+    list_pixels(box, data.layout, memory.pixels);
     std::span<const int64_t> pixels = memory.pixels;
     runs.for_each([&](const auto& offsets) {
       product_.run({.input = {data.floats(), pixels.first(run.size), memory.depth},
+                    .parts = parts,
                     .group_stride = geometry_.channels() * data.layout.channel_stride(),
-                    .outputs = {first_channel, box.channels().end},
+                    .outputs = box.channels(),
                     .bias = operands.bias,
                     .output = operands.output.floats() + offsets[0],
                     .output_stride = run.strides[0],
@@ -94,21 +161,36 @@ class DirectConv final : public ConvAlgorithm {
     });
   }
 
- private:
-  struct Memory {
-    std::span<int64_t> pixels;
-    std::span<int64_t> depth;
-    std::span<float> padded;
-    BlockProduct::Memory product;
-  };
-
-  Memory take(const Box& box, Scratch& scratch) const {
-    return {scratch.take<int64_t>(box.pixels().size()), scratch.take<int64_t>(filters_.depth()),
-            scratch.take<float>(is_padded(Box(geometry_.output)) ? geometry_.reach(box).size() : 0),
-            product_.take(scratch)};
+  // The parts of the depth that these taps take, of which there is at least one.
+  std::span<const Range> list_parts(const Box& taps, std::span<Range> parts) const {
+    const Layout all = Layout::holding(taps_);
+    const Range columns = taps[taps.rank() - 1];
+    std::size_t count = 0;
+    parts[0] = {};
+    if (taps.size() == 0) return parts.first(1);
+    taps.pixels().for_each_index([&](const Index& row) {
+      const int64_t first = all.offset_of(row);
+      parts[count++] = {(first + columns.begin) * geometry_.channels(),
+                        (first + columns.end) * geometry_.channels()};
+    });
+    return parts.first(count);
   }
 
-  bool is_padded(const Box& box) const { return geometry_.reach(box) != geometry_.footprint(box); }
+  Work work_by_zones(const Box& box, double weight_bytes) const {
+    Work work{.weight_bytes = weight_bytes, .weight_passes = 0};
+    zones_->for_each(box, [&](const Box& zone, const Box& taps) {
+      // Fewer pixels wait for their weights as long as this many would take.
+      constexpr int64_t kFewestPixels = 3;
+      const Work all =
+          product_.work(std::max(kFewestPixels, zone.pixels().size()), zone.channels(), 1);
+      const double share = static_cast<double>(taps.size()) / static_cast<double>(taps_.size());
+      work.multiply_adds += share * all.multiply_adds;
+      work.moves += all.moves * static_cast<double>(taps.pixels().size());
+      work.calls += all.calls + CostModel::kCallsPerBox;
+      work.weight_passes += share * all.weight_passes;
+    });
+    return work;
+  }
 
   // The share of all taps that read no padding, roughly.
   double share_inside() const {
@@ -119,8 +201,8 @@ class DirectConv final : public ConvAlgorithm {
       const Range inputs{0, geometry_.input[axis]};
       const int64_t missing = 2 * window.taps - window.taps_inside(0, inputs).size() -
                               window.taps_inside(outputs - 1, inputs).size();
-      share *= std::max(0.5, 1 - static_cast<double>(missing) /
-                                     static_cast<double>(outputs * window.taps));
+      share *= std::max(
+          0.5, 1 - static_cast<double>(missing) / static_cast<double>(outputs * window.taps));
     }
     return share;
   }
@@ -144,22 +226,32 @@ class DirectConv final : public ConvAlgorithm {
     for (int axis = 1; axis < geometry_.channel_axis(); ++axis) {
       strides[axis] *= geometry_.along(axis).dilation;
     }
-    list_offsets(geometry_.taps(), strides, 0, geometry_.channels(), data.channel_stride(),
-                 offsets.data());
+    list_offsets(taps_, strides, 0, geometry_.channels(), data.channel_stride(), offsets.data());
   }
 
   const Target& target_;
   Geometry geometry_;
+  Box taps_;
   const Filters& filters_;
   BlockProduct product_;
-  bool skips_zeros_;
+  ConvMethod method_;
+  std::optional<Zones> zones_;  // Only if padding is skipped.
+  bool may_copy_ = false;
 };
 
 }  // namespace
 
+bool suits_direct(const Target& target, const Geometry& geometry, const Filters& filters,
+                  ConvMethod method) {
+  if (method == ConvMethod::kDirect) return true;
+  if (!filters.are_finite()) return false;  // Zero times infinity must give NaN.
+  if (method == ConvMethod::kSkipZeros) return BlockProduct::can_skip_zeros(target, filters);
+  return filters.depth() > 0 && is_padded(geometry, Box(geometry.output));
+}
+
 std::unique_ptr<ConvAlgorithm> make_direct(const Target& target, const Geometry& geometry,
-                                           const Filters& filters, bool skips_zeros) {
-  return std::make_unique<DirectConv>(target, geometry, filters, skips_zeros);
+                                           const Filters& filters, ConvMethod method) {
+  return std::make_unique<DirectConv>(target, geometry, filters, method);
 }
 
 }  // namespace swath::lower

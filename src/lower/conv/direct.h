@@ -5,8 +5,13 @@
 
 namespace swath::lower {
 
-// With `skips_zeros`, it counts the zeros in each block of pixels and leaves them out if that pays.
+// Whether `method`, which is not Winograd's, can compute this convolution.
+bool suits_direct(const Target& target, const Geometry& geometry, const Filters& filters,
+                  ConvMethod method);
+
+// kSkipZeros counts the zeros in each block of pixels, and leaves them out if that pays.
+// kSkipPadding gives each pixel only its taps inside the input, in place of a padded copy.
 std::unique_ptr<ConvAlgorithm> make_direct(const Target& target, const Geometry& geometry,
-                                           const Filters& filters, bool skips_zeros);
+                                           const Filters& filters, ConvMethod method);
 
 }  // namespace swath::lower

@@ -3,9 +3,13 @@
 #include <cmath>
 
 #include "lower/copy.h"
+#include "lower/cost_model.h"
 
 namespace swath::lower {
 namespace {
+
+// Main memory delivers this many in the time of one vector multiply-add.
+constexpr int64_t kFloatsFetchedPerMultiplyAdd = 1;
 
 float sum_of(const Target& target, const float* values, int64_t count) {
   float sum = 0;
@@ -35,6 +39,19 @@ void Filters::unpack(const View& plain) const {
   for_each_panel(all[0], [&](const Panel& panel) {
     copy_box(target_, all.with(0, panel.outputs), view_of(panel, plain.layout), plain);
   });
+}
+
+bool Filters::stay_cached() const {
+  return size() * kFloatBytes <= CostModel(target_.caches).cache_budget() * 3 / 4;
+}
+
+std::span<const float> Filters::upcoming(const float* next, int64_t count, int64_t rows,
+                                         runtime::Lookahead& lookahead) const {
+  if (stay_cached() && !lookahead.empty()) {
+    // A dot asks for at most a line in each step, of which the narrowest tile takes eight rows.
+    return lookahead.take(rows * count / target_.lanes() * kFloatsFetchedPerMultiplyAdd * 2 / 3);
+  }
+  return {next, static_cast<std::size_t>(std::min(count, data() + size() - next))};
 }
 
 int64_t Filters::vectors_for(Range outputs) const {

@@ -7,8 +7,8 @@
 
 namespace swath::lower {
 
-// Stored as [group][panel][tap][channel][filter]. A panel holds up to `width` filters, and is padded
-// with zeros to whole vectors.
+// Stored as [group][panel][tap][channel][filter]. A panel holds up to `width` filters, and is
+// padded with zeros to whole vectors.
 class Filters {
  public:
   struct Sizes {
@@ -57,10 +57,13 @@ class Filters {
     }
   }
 
-  // Up to `count` weights from `first` on, as far as there are any.
-  std::span<const float> from(const float* first, int64_t count) const {
-    return {first, static_cast<std::size_t>(std::min(count, data() + size() - first))};
-  }
+  // Whether the weights stay in the L2 cache from one block of pixels to the next.
+  bool stay_cached() const;
+
+  // What a dot of `rows` over `count` weights should fetch: as many more from `next` on, or where
+  // those are cached, as much of the lookahead as can arrive in the time.
+  std::span<const float> upcoming(const float* next, int64_t count, int64_t rows,
+                                  runtime::Lookahead& lookahead) const;
 
   // The vectors across the panels that hold these outputs.
   int64_t vectors_for(Range outputs) const;

@@ -1,6 +1,7 @@
 #include "lower/conv/packed_conv.h"
 
-#include "lower/conv/block_product.h"
+#include <limits>
+
 #include "lower/conv/depthwise.h"
 #include "lower/conv/direct.h"
 #include "lower/conv/phases.h"
@@ -15,8 +16,7 @@ PackedConv::PackedConv(const Target& target, PagePool& pool, const ir::Conv& op,
       pool_(pool),
       op_(op),
       weights_shape_(weights.shape()),
-      is_depthwise_(!op.window.empty() && op.groups > 1 && weights_shape_[0] == op.groups &&
-                    weights_shape_[1] == 1),
+      is_depthwise_(suits_depthwise(target, op, weights_shape_)),
       bias_(round_up(bias.size(), target.lanes())) {
   // A sum that starts from +0 keeps its sign whether or not zeros are skipped.
   std::ranges::transform(bias.values<float>(), bias_.begin(), [](float x) { return x + 0.0F; });
@@ -62,10 +62,18 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
     return method == forced ? 0 : CostModel(target_.caches).cycles(work);
   };
 
-  const bool skips_zeros = (forced ? forced == ConvMethod::kSkipZeros : data_has_zeros) &&
-                           BlockProduct::can_skip_zeros(target_, part.filters);
-  auto direct = make_direct(target_, geometry, part.filters, skips_zeros);
-  double least = cycles(skips_zeros ? ConvMethod::kSkipZeros : ConvMethod::kDirect, direct->work(all));
+  std::unique_ptr<ConvAlgorithm> direct;
+  double least = std::numeric_limits<double>::infinity();
+  for (const ConvMethod method :
+       {ConvMethod::kDirect, ConvMethod::kSkipZeros, ConvMethod::kSkipPadding}) {
+    if (method == ConvMethod::kSkipZeros && !data_has_zeros && method != forced) continue;
+    if (!suits_direct(target_, geometry, part.filters, method)) continue;
+    auto candidate = make_direct(target_, geometry, part.filters, method);
+    const double cost = cycles(method, candidate->work(all));
+    if (cost >= least) continue;
+    least = cost;
+    direct = std::move(candidate);
+  }
 
   std::optional<WinogradScheme> best;
   for (const ConvMethod method : {ConvMethod::kWinograd2, ConvMethod::kWinograd4}) {
@@ -73,7 +81,8 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
     if (method == ConvMethod::kWinograd4 && target_.precision == Precision::kHighest) continue;
     auto scheme = WinogradScheme::of(geometry.window, method == ConvMethod::kWinograd2 ? 2 : 4);
     if (!scheme) continue;
-    const double cost = cycles(method, winograd_work(target_, geometry, *scheme, part.filters, all));
+    const double cost =
+        cycles(method, winograd_work(target_, geometry, *scheme, part.filters, all));
     if (cost >= least) continue;
     least = cost;
     best = std::move(scheme);
@@ -82,7 +91,8 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
 
   const int key = best->tile_outputs();
   if (!part.winograd.contains(key)) {
-    part.winograd.emplace(key, WinogradFilters{*best, best->transform(target_, part.filters, pool_)});
+    part.winograd.emplace(key,
+                          WinogradFilters{*best, best->transform(target_, part.filters, pool_)});
   }
   const WinogradFilters& chosen = part.winograd.at(key);
   return make_winograd(target_, geometry, chosen.scheme, chosen.filters, part.filters);

@@ -68,7 +68,8 @@ class TransposedConv final : public ConvAlgorithm {
 
   Work work(const Box& box) const override {
     Work work;
-    for_each_part(box, [&](const Phase& phase, const Box& part) { work += phase.algorithm->work(part); });
+    for_each_part(
+        box, [&](const Phase& phase, const Box& part) { work += phase.algorithm->work(part); });
     return work;
   }
 

@@ -38,7 +38,7 @@ class WinogradConv final : public ConvAlgorithm {
         tiles_(geometry_, scheme),
         filters_(transformed),
         plain_(plain),
-        direct_(make_direct(target, geometry, plain, /*skips_zeros=*/false)) {}
+        direct_(make_direct(target, geometry, plain, ConvMethod::kDirect)) {}
 
   std::string name() const override {
     std::vector<int64_t> sizes;
@@ -108,8 +108,8 @@ class WinogradConv final : public ConvAlgorithm {
   };
 
   Memory take(const Box& box, Scratch& scratch) const {
-    const int64_t most =
-        tiles_per_block(target_, weight_bytes(target_, scheme_, plain_, {0, geometry_.output.back()}));
+    const int64_t most = tiles_per_block(
+        target_, weight_bytes(target_, scheme_, plain_, {0, geometry_.output.back()}));
     const int64_t tiles = std::min(most, tiles_.count(box));
     const auto take_planes = [&](int64_t count, int64_t channels) {
       // An odd number of lines between planes spreads a tile's values over the cache's sets.
@@ -190,7 +190,8 @@ class WinogradConv final : public ConvAlgorithm {
       for (const Range slots : scheme_.slots_by_point()) {
         const int64_t depth = slots.size() * channels;
         args.input.depth_offsets = memory.depth_offsets.subspan(slots.begin * channels, depth);
-        args.upcoming = filters_.from(args.weights + depth * panel.pitch, depth * panel.pitch);
+        args.upcoming = filters_.upcoming(args.weights + depth * panel.pitch, depth * panel.pitch,
+                                          tiles, *call.rest.lookahead());
         target_.kernels.dot(args);
         args.weights += depth * panel.pitch;
         args.output += memory.sums.plane_stride;
@@ -259,25 +260,28 @@ class WinogradConv final : public ConvAlgorithm {
 
 Work winograd_work(const Target& target, const Geometry& geometry, const WinogradScheme& scheme,
                    const Filters& plain, const Box& box) {
-  // Each value of a transform takes a load, a store and its share of the additions.
-  const double moves_per_value = scheme.tile_outputs() > 2 ? 3 : 1.5;
+  // Each value of a transform passes through the L2 cache, and takes its share of the additions.
+  const double moves_per_value = scheme.tile_outputs() > 2 ? 4 : 2.5;
 
   const auto tiles = static_cast<double>(WinogradTiles(geometry, scheme).count(box));
   const auto slots = static_cast<double>(scheme.slots());
   const auto points = static_cast<double>(scheme.points());
   const auto outputs = static_cast<double>(plain.vectors_for(box.channels()));
+  // A partial vector of inputs takes the transform's slower path, and counts twice.
+  const int64_t channels = geometry.reach(box).channels().size();
   const auto inputs =
-      static_cast<double>(ceil_div(geometry.reach(box).channels().size(), target.lanes()));
+      static_cast<double>(2 * ceil_div(channels, target.lanes()) - channels / target.lanes());
   const int64_t bytes = weight_bytes(target, scheme, plain, box.channels());
   const double blocks = std::ceil(tiles / static_cast<double>(tiles_per_block(target, bytes)));
   const double panels = std::max(std::ceil(outputs / target.kernels.panel_vectors),
                                  static_cast<double>(geometry.groups_of(box.channels()).size()));
-  return {.multiply_adds = tiles * slots * static_cast<double>(geometry.channels()) * outputs,
-          .moves = tiles * (moves_per_value * (slots * inputs + points * outputs) + points * outputs),
-          .calls = blocks * (panels * points + 4 * static_cast<double>(scheme.pieces().size())),
-          .weight_bytes = static_cast<double>(bytes),
-          .weight_passes = blocks,
-          .flops = geometry.flops(box)};
+  return {
+      .multiply_adds = tiles * slots * static_cast<double>(geometry.channels()) * outputs,
+      .moves = tiles * (moves_per_value * (slots * inputs + points * outputs) + points * outputs),
+      .calls = blocks * (panels * points + 4 * static_cast<double>(scheme.pieces().size())),
+      .weight_bytes = static_cast<double>(bytes),
+      .weight_passes = blocks,
+      .flops = geometry.flops(box)};
 }
 
 std::unique_ptr<ConvAlgorithm> make_winograd(const Target& target, const Geometry& geometry,

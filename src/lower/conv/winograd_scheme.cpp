@@ -95,7 +95,8 @@ std::vector<WinogradScheme::Tap> WinogradScheme::taps_of(const Piece& piece,
     for (int tile_axis = 0; tile_axis < kTileAxes; ++tile_axis) {
       const int axis = tile_axes_[tile_axis];
       if (axis == kUnused) continue;
-      offset += (piece.first_tap[axis] + tap[tile_axis] * axes_[axis].tap_step) * tap_strides_[axis];
+      offset +=
+          (piece.first_tap[axis] + tap[tile_axis] * axes_[axis].tap_step) * tap_strides_[axis];
       weight *= piece.form[tile_axis].filter_weight(static_cast<int>(product[tile_axis]),
                                                     static_cast<int>(tap[tile_axis]));
     }

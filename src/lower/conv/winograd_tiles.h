@@ -74,7 +74,8 @@ class WinogradTiles {
   void for_each_row(const Box& box, const Visit& visit) const {
     const int column_axis = geometry_.column_axis();
     Box starts = box.pixels();
-    starts[column_axis].end = std::min(box[column_axis].end, box[column_axis].begin + scheme_.along(column_axis).spacing);
+    starts[column_axis].end =
+        std::min(box[column_axis].end, box[column_axis].begin + scheme_.along(column_axis).spacing);
     starts.for_each_index([&](const Index& first) {
       for (int axis = 1; axis < column_axis; ++axis) {
         const WinogradScheme::Axis& along = scheme_.along(axis);
