@@ -53,7 +53,7 @@ def _version(engine: str) -> str:
     try:
         return importlib.metadata.version(engine)
     except importlib.metadata.PackageNotFoundError:
-        return "(version unknown)"
+        return "from the build folder" if engine == "swath" else "not installed"
 
 
 def _swath_is_right(case: Case) -> bool:

@@ -1,6 +1,7 @@
 #include "passes/folding.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <optional>
 
@@ -11,8 +12,9 @@
 namespace swath::passes {
 namespace {
 
-// A cache line of floats, so that a square block uses every line that it touches in full.
-constexpr int64_t kTransposeBlock = 16;
+// A square block of this side fits the L1 cache, and uses several lines of each page that it
+// touches.
+constexpr int64_t kTransposeBlock = 64;
 
 std::optional<Tensor> transpose_matrix(const Tensor& x, const std::vector<int>& order) {
   if (order != std::vector{1, 0}) return std::nullopt;
@@ -21,11 +23,18 @@ std::optional<Tensor> transpose_matrix(const Tensor& x, const std::vector<int>& 
   Tensor result(DType::kFloat32, {columns, rows});
   const float* from = x.values<float>().data();
   float* to = result.values<float>().data();
-  for (int64_t first_row = 0; first_row < rows; first_row += kTransposeBlock) {
-    const int64_t end_row = std::min(rows, first_row + kTransposeBlock);
-    for (int64_t column = 0; column < columns; ++column) {
-      for (int64_t row = first_row; row < end_row; ++row) {
-        to[column * rows + row] = from[row * columns + column];
+  for (int64_t left = 0; left < columns; left += kTransposeBlock) {
+    const int64_t width = std::min(kTransposeBlock, columns - left);
+    for (int64_t top = 0; top < rows; top += kTransposeBlock) {
+      const int64_t height = std::min(kTransposeBlock, rows - top);
+      // Rows a power of two apart evict each other from the cache, so each is read only once.
+      std::array<std::array<float, kTransposeBlock>, kTransposeBlock> block;
+      for (int64_t row = 0; row < height; ++row) {
+        std::copy_n(from + (top + row) * columns + left, width, block[row].begin());
+      }
+      for (int64_t column = 0; column < width; ++column) {
+        float* const line = to + (left + column) * rows + top;
+        for (int64_t row = 0; row < height; ++row) line[row] = block[row][column];
       }
     }
   }

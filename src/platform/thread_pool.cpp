@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "base/range.h"
+#include "platform/core_avoidance.h"
 #include "platform/float_state.h"
 
 namespace swath::platform {
@@ -16,6 +17,9 @@ using Clock = std::chrono::steady_clock;
 // gaps within a run, and between runs in a loop.
 constexpr auto kSpinTime = std::chrono::microseconds(300);
 
+// About one part in this many of a job is work that only cutting it into tasks makes necessary.
+constexpr int kSplittingOverhead = 10;
+
 void relax() {
 #ifdef __aarch64__
   asm volatile("yield");
@@ -24,25 +28,24 @@ void relax() {
 #endif
 }
 
-// Returns the first value of `watched` that satisfies `is_ready`.
-template <typename T, typename Predicate>
-T spin_then_sleep(const std::atomic<T>& watched, const Predicate& is_ready) {
+// Returns whether `is_ready` came true in the time.
+template <typename Predicate>
+bool spin_until(const Predicate& is_ready) {
   constexpr int kSpinsBetweenClockReads = 32;
   const Clock::time_point deadline = Clock::now() + kSpinTime;
-  while (true) {
-    T value{};
+  do {
     for (int spin = 0; spin < kSpinsBetweenClockReads; ++spin) {
-      value = watched.load(std::memory_order_acquire);
-      if (is_ready(value)) return value;
+      if (is_ready()) return true;
       relax();
     }
-    if (Clock::now() > deadline) watched.wait(value);
-  }
+  } while (Clock::now() < deadline);
+  return false;
 }
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) : shares_(static_cast<std::size_t>(threads)) {
+ThreadPool::ThreadPool(int threads)
+    : callers_core_(current_core()), shares_(static_cast<std::size_t>(threads)) {
   try {
     for (int thread = 1; thread < threads; ++thread) {
       workers_.emplace_back([this, thread] { serve(thread); });
@@ -67,7 +70,9 @@ void ThreadPool::run(const Job& job) {
     for (int task = 0; task < job.tasks; ++task) job.call(job.context, task, 0);
     return;
   }
+  const Clock::time_point start = Clock::now();
   job_ = job;
+  callers_core_.store(current_core(), std::memory_order_relaxed);
   unfinished_.store(job.tasks, std::memory_order_relaxed);
   for (int thread = 0; thread < threads(); ++thread) {
     const Range share = Range{0, job.tasks}.part(thread, threads());
@@ -76,8 +81,16 @@ void ThreadPool::run(const Job& job) {
   ++jobs_posted_;
   jobs_posted_.notify_all();
 
-  run_unclaimed_tasks(0);
-  spin_then_sleep(unfinished_, [](int unfinished) { return unfinished == 0; });
+  const int own_tasks = run_unclaimed_tasks(0);
+  const Clock::duration own_time = Clock::now() - start;
+  if (!spin_until([&] { return unfinished_ == 0; })) {
+    while (const int unfinished = unfinished_) unfinished_.wait(unfinished);
+  }
+  if (own_tasks > 0) {
+    const Clock::time_point end = Clock::now();
+    const Clock::duration all_tasks = own_time * job.tasks / own_tasks;
+    ledger_.enter(end - start, all_tasks - all_tasks / kSplittingOverhead, end);
+  }
   busy_.store(false, std::memory_order_release);
 }
 
@@ -85,13 +98,18 @@ void ThreadPool::serve(int thread) {
   const ScopedFloatState float_state;
   std::uint32_t seen = 0;
   while (true) {
-    seen = spin_then_sleep(jobs_posted_, [seen](std::uint32_t posted) { return posted != seen; });
+    if (current_core() == callers_core_ || !spin_until([&] { return jobs_posted_ != seen; })) {
+      const ScopedCoreAvoidance elsewhere(callers_core_);
+      jobs_posted_.wait(seen);
+    }
+    seen = jobs_posted_;
     if (stopping_) return;
     run_unclaimed_tasks(thread);
   }
 }
 
-void ThreadPool::run_unclaimed_tasks(int thread) {
+int ThreadPool::run_unclaimed_tasks(int thread) {
+  int done = 0;
   for (int turn = 0; turn < threads(); ++turn) {
     const int owner = (thread + turn) % threads();
     std::atomic<int>& unclaimed = shares_[owner].unclaimed;
@@ -101,9 +119,11 @@ void ThreadPool::run_unclaimed_tasks(int thread) {
       const Range share = Range{0, job_.tasks}.part(owner, threads());
       job_.call(job_.context, static_cast<int>(share.end) - left, thread);
       if (--unfinished_ == 0 && thread != 0) unfinished_.notify_one();
+      ++done;
       left = unclaimed.load(std::memory_order_relaxed);
     }
   }
+  return done;
 }
 
 }  // namespace swath::platform

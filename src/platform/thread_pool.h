@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/memory.h"
+#include "platform/help_ledger.h"
 
 namespace swath::platform {
 
@@ -24,6 +25,9 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   int threads() const { return static_cast<int>(shares_.size()); }
+
+  // Whether the workers have lately been in time to help. If not, work is best left in one task.
+  bool is_helpful() const { return ledger_.advises_help(HelpLedger::Clock::now()); }
 
   // Calls `work(task, thread)` for each task below `tasks`, and returns when all are done. The
   // caller is thread 0. `work` must not throw.
@@ -47,16 +51,18 @@ class ThreadPool {
 
   void run(const Job& job);
   void serve(int thread);
-  void run_unclaimed_tasks(int thread);
+  int run_unclaimed_tasks(int thread);  // Returns how many.
   void stop();
 
   // A thread may read job_ only while it holds a claim, which keeps the job from ending.
   alignas(kAlignment) Job job_;
   std::atomic<std::uint32_t> jobs_posted_ = 0;
+  std::atomic<int> callers_core_;
   std::atomic<bool> stopping_ = false;
   alignas(kAlignment) std::atomic<int> unfinished_ = 0;
   alignas(kAlignment) std::atomic<bool> busy_ = false;
-  std::vector<Share> shares_;
+  HelpLedger ledger_;
+  alignas(kAlignment) std::vector<Share> shares_;
   std::vector<std::thread> workers_;
 };
 

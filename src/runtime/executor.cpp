@@ -15,13 +15,18 @@ void grow(std::vector<T>& items, std::size_t size) {
 }  // namespace
 
 void Executor::run(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs) {
-  prepare(plan, inputs, outputs);
-  run_regions(plan, /*timed=*/false);
+  // Reserving for both spares a later run the allocation.
+  reserve(plan);
+  if (plan.alone) reserve(*plan.alone);
+  const Plan& chosen = plan.alone && !pool_.is_helpful() ? *plan.alone : plan;
+  bind(chosen, inputs, outputs);
+  run_regions(chosen, /*timed=*/false);
 }
 
 std::vector<Timing> Executor::run_timed(const Plan& plan, std::span<const Tensor> inputs,
                                         std::span<Tensor> outputs) {
-  prepare(plan, inputs, outputs);
+  reserve(plan);
+  bind(plan, inputs, outputs);
   for (ThreadState& thread : threads_) thread.timings.clear();
   run_regions(plan, /*timed=*/true);
   std::vector<Timing> timings;
@@ -31,23 +36,25 @@ std::vector<Timing> Executor::run_timed(const Plan& plan, std::span<const Tensor
   return timings;
 }
 
-void Executor::prepare(const Plan& plan, std::span<const Tensor> inputs,
-                       std::span<Tensor> outputs) {
+void Executor::reserve(const Plan& plan) {
   const int64_t bytes =
-      checked_add(plan.arena_bytes, checked_multiply(plan.thread_bytes, pool_.threads()));
+      checked_add(plan.arena_bytes, checked_multiply(plan.thread_bytes, plan.threads));
   if (bytes > capacity_) {
     capacity_ = 0;
     memory_.reset();
     memory_ = allocate_pages(static_cast<std::size_t>(bytes));
     capacity_ = bytes;
   }
-
-  std::byte* thread_memory = memory_.get() + plan.arena_bytes;
+  addresses_.reserve(plan.buffers.size());
   for (ThreadState& thread : threads_) {
-    thread.memory = thread_memory;
-    thread_memory += plan.thread_bytes;
     grow(thread.window_starts, plan.buffers.size());
     grow(thread.inputs, plan.max_step_inputs);
+  }
+}
+
+void Executor::bind(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+  for (int thread = 0; thread < plan.threads; ++thread) {
+    threads_[thread].memory = memory_.get() + plan.arena_bytes + thread * plan.thread_bytes;
   }
 
   addresses_.clear();

@@ -41,7 +41,8 @@ class Executor {
     std::vector<Timing> timings;
   };
 
-  void prepare(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs);
+  void reserve(const Plan& plan);
+  void bind(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs);
   void run_regions(const Plan& plan, bool timed);
   void run_band(const Plan& plan, const Band& band, int thread, bool timed);
 

@@ -94,12 +94,16 @@ struct Plan {
   std::vector<Step> steps;
   std::vector<Region> regions;
 
+  int threads = 1;
   int64_t arena_bytes = 0;
 
   // A thread's memory holds its windows, and from `scratch_offset` on its scratch.
   int64_t thread_bytes = 0;
   int64_t scratch_offset = 0;
   int max_step_inputs = 0;
+
+  // The plan for one thread, for when the others are no help. Null if this is that plan.
+  std::unique_ptr<const Plan> alone;
 
   // For each buffer, the steps from the first to the last that touch it.
   std::vector<Range> buffer_uses() const {

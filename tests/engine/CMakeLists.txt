@@ -1,3 +1,4 @@
 swath_test(engine
-  SOURCES conv_test.cpp engine.cpp random_graphs_test.cpp
+  SOURCES allocations.cpp conv_test.cpp engine.cpp model_test.cpp random_graphs_test.cpp
+          schedule_test.cpp
   USES swath_api swath_random_graph)

@@ -19,13 +19,18 @@ Model make_model(const ir::Graph& graph, const Choices& choices) {
   return Model(make_engine(graph, choices));
 }
 
+void inspect_plan(const ir::Graph& graph, std::span<const Tensor> inputs, const Choices& choices,
+                  const std::function<void(const runtime::Plan&)>& inspect) {
+  const auto engine = make_engine(graph, choices);
+  inspect(*engine->plan_for(inputs));
+}
+
 std::vector<std::string> algorithms(const ir::Graph& graph, std::span<const Tensor> inputs,
                                     const Choices& choices) {
-  const auto engine = make_engine(graph, choices);
   std::vector<std::string> names;
-  for (const runtime::Step& step : engine->plan_for(inputs)->steps) {
-    names.push_back(step.stage->algorithm());
-  }
+  inspect_plan(graph, inputs, choices, [&](const runtime::Plan& plan) {
+    for (const runtime::Step& step : plan.steps) names.push_back(step.stage->algorithm());
+  });
   return names;
 }
 

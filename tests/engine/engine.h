@@ -1,11 +1,13 @@
 // Builds models straight from graphs, with the choices that a user's options do not reach.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "ir/graph.h"
 #include "lower/target.h"
+#include "runtime/plan.h"
 #include "swath/model.h"
 
 namespace swath::testing {
@@ -19,6 +21,9 @@ struct Choices {
 };
 
 Model make_model(const ir::Graph& graph, const Choices& choices = {});
+
+void inspect_plan(const ir::Graph& graph, std::span<const Tensor> inputs, const Choices& choices,
+                  const std::function<void(const runtime::Plan&)>& inspect);
 
 // The algorithm of each stage, in order.
 std::vector<std::string> algorithms(const ir::Graph& graph, std::span<const Tensor> inputs,

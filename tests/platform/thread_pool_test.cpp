@@ -5,6 +5,9 @@
 #include <chrono>
 #include <latch>
 
+#include "platform/core_avoidance.h"
+#include "platform/cpu.h"
+
 namespace swath::platform {
 namespace {
 
@@ -55,6 +58,30 @@ TEST(ThreadPool, WakesSleepingWorkersAndWaitsForSlowOnes) {
     ++runs[thread];
   });
   EXPECT_THAT(runs, ::testing::Each(1));
+}
+
+TEST(HelpLedger, AdvisesWorkingAloneForAWhileAfterALoss) {
+  using std::chrono::milliseconds;
+  const HelpLedger::Clock::time_point now = HelpLedger::Clock::now();
+  HelpLedger ledger;
+  for (int job = 0; job < 100; ++job) {
+    ledger.enter(/*taken=*/milliseconds(5), /*alone=*/milliseconds(9), now);
+    ledger.enter(milliseconds(5), milliseconds(1), now);
+  }
+  EXPECT_TRUE(ledger.advises_help(now)) << "each gain covers the next loss";
+  ledger.enter(milliseconds(20), milliseconds(1), now);
+  EXPECT_FALSE(ledger.advises_help(now + milliseconds(100)));
+  EXPECT_TRUE(ledger.advises_help(now + milliseconds(1000)));
+}
+
+TEST(CoreAvoidance, MovesTheThreadAndThenFreesIt) {
+  const int cores = usable_cores();
+  const int core = current_core();
+  {
+    const ScopedCoreAvoidance elsewhere(core);
+    EXPECT_EQ(current_core() == core, cores == 1);
+  }
+  EXPECT_EQ(usable_cores(), cores);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // A Dim as text, such as "2*floor((height + 1)/2) - 1".
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -38,6 +39,17 @@ void print(const Atom& atom, std::string& text) {
   if (atom.kind == Atom::Kind::kSymbol) {
     text += atom.symbol_name;
     return;
+  }
+  // Axes of one name have symbols of their own, but are one size to whoever named them.
+  const auto is_named_like_first = [&](const Dim& operand) {
+    const Atom* const symbol = sole_atom(operand);
+    const Atom* const first = sole_atom(atom.operands[0]);
+    return symbol && first && symbol->kind == Atom::Kind::kSymbol &&
+           symbol->symbol_name == first->symbol_name;
+  };
+  if (atom.kind == Atom::Kind::kBroadcast &&
+      std::ranges::all_of(atom.operands, is_named_like_first)) {
+    return print(atom.operands[0], text);
   }
   constexpr std::string_view kNames[] = {"", "floor", "min", "max", "broadcast"};
   text += kNames[static_cast<int>(atom.kind)];
