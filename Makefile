@@ -7,9 +7,12 @@ make build         Build the library, the command, the Python module and the tes
 make test          Run the C++ and Python tests
 make test-aarch64  Run the kernel and engine tests for Arm, under qemu
 make test-wheel    Build a wheel with pip, and test it in place of the build folder
+make test-onednn   Build with oneDNN as a provider, and test that
+make bench-speech  Time speech layers beside oneDNN
 make bench         Time the f32 suite beside other engines [ARGS='--threads 1 ...']
 make lint          Check formatting, includes, types and style
 make format        Format every source file
+make docs          Write docs/operators.md from the table of operators
 make clean         Remove build/
 endef
 
@@ -29,9 +32,10 @@ VENV := build/venv
 PIP := $(VENV)/bin/python -m pip --quiet --disable-pip-version-check
 # Finds the module and the command in the build folder, as if they were installed.
 WITH_BUILD := PYTHONPATH="$(CURDIR)/$(RELEASE)/python" PATH="$(CURDIR)/$(RELEASE)/bin:$$PATH"
-CXX_FILES = $(shell find cli include python src tests -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find bench cli include python src tests -name '*.cpp' -o -name '*.h')
 
-.PHONY: help configure build command demo test test-aarch64 test-wheel bench lint format clean
+.PHONY: help configure build command demo test test-aarch64 test-wheel micromamba configure-onednn \
+        test-onednn bench bench-speech lint format docs clean
 .NOTPARALLEL:
 
 help:
@@ -100,23 +104,46 @@ test-aarch64:
 test-wheel: $(VENV)/.stamp-test
 	@$(INSTALL) $(BUILD_PACKAGES)
 	rm -rf build/wheel
-	$(PIP) install --no-deps --no-build-isolation --target build/wheel \
+	CXX=c++ $(PIP) install --no-deps --no-build-isolation --target build/wheel \
 	    --config-settings cmake.define.SWATH_WARNINGS_AS_ERRORS="$$CI" .
 	PYTHONPATH="$(CURDIR)/build/wheel" PATH="$(CURDIR)/build/wheel/bin:$$PATH" \
 	    $(VENV)/bin/python -m pytest tests/python/test_model.py tests/python/test_cli.py
+
+# What Debian lacks comes from conda-forge.
+
+CONDA_CREATE := micromamba create --yes --quiet --root-prefix "$(CURDIR)/build/cache/mamba" \
+                --override-channels --channel conda-forge --prefix
+
+micromamba:
+	@command -v micromamba >/dev/null || { \
+	    echo "This target needs micromamba on the PATH." >&2; \
+	    echo "It is a single file: see Micromamba Installation in the Mamba documentation." >&2; \
+	    exit 1; }
+
+ONEDNN := $(CURDIR)/build/onednn-package
+
+$(ONEDNN)/.stamp: | micromamba
+	$(CONDA_CREATE) "$(ONEDNN)" 'onednn=3=omp*'
+	@touch $@
+
+configure-onednn: $(ONEDNN)/.stamp
+	@$(INSTALL) $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	cmake --preset onednn --log-level=WARNING -Ddnnl_DIR="$(ONEDNN)/lib/cmake/dnnl"
+
+test-onednn: configure-onednn
+	cmake --build --preset onednn
+	ctest --preset onednn
+
+bench-speech: configure-onednn
+	cmake --build --preset onednn
+	build/onednn/bench/speech_layers
 
 # Benchmarks. PyTorch writes the suite; conda-forge has a build of it without gigabytes of CUDA.
 
 TORCH := build/torch
 
-$(TORCH)/.stamp:
-	@command -v micromamba >/dev/null || { \
-	    echo "make bench needs micromamba on the PATH, to install PyTorch for the CPU." >&2; \
-	    echo "It is a single file: see Micromamba Installation in the Mamba documentation." >&2; \
-	    exit 1; }
-	micromamba create --yes --quiet --root-prefix "$(CURDIR)/build/cache/mamba" \
-	    --prefix "$(CURDIR)/$(TORCH)" --override-channels --channel conda-forge \
-	    python=3.11 'torchvision=*=*cpu*' onnx pip
+$(TORCH)/.stamp: | micromamba
+	$(CONDA_CREATE) "$(CURDIR)/$(TORCH)" python=3.11 'torchvision=*=*cpu*' onnx pip
 	$(TORCH)/bin/python -m pip install --quiet --no-deps pnnx
 	@touch $@
 
@@ -127,13 +154,14 @@ bench: $(TORCH)/.stamp configure $(VENV)/.stamp-bench
 
 # Style. The slowest check comes last.
 
-lint: configure $(VENV)/.stamp-lint
+lint: configure configure-onednn $(VENV)/.stamp-lint
 	@$(INSTALL) clang-format-19 clang-tidy-19
 	@clang-format-19 --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
 	$(VENV)/bin/python .ci/check_includes.py
+	$(VENV)/bin/python .ci/clang_tidy.py build/onednn onednn.cpp speech_layers.cpp
 	$(VENV)/bin/python .ci/clang_tidy.py $(RELEASE)
 
 format: $(VENV)/.stamp-lint
@@ -141,6 +169,10 @@ format: $(VENV)/.stamp-lint
 	@clang-format-19 -i $(CXX_FILES)
 	$(VENV)/bin/ruff check --select I --fix
 	$(VENV)/bin/ruff format
+
+docs: configure
+	cmake --build --preset release --target list_operators
+	$(RELEASE)/tests/import/list_operators > docs/operators.md
 
 clean:
 	rm -rf build

@@ -2,12 +2,14 @@
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+GCC_ONLY = re.compile(r" -fsched[a-z-]+")
 
 
 def is_ours(path: Path) -> bool:
@@ -25,7 +27,7 @@ def main() -> int:
     by_file = {Path(command["file"]).resolve(): command for command in commands}
     with tempfile.TemporaryDirectory() as folder:
         ours = [command for path, command in by_file.items() if is_ours(path)]
-        Path(folder, "compile_commands.json").write_text(json.dumps(ours))
+        Path(folder, "compile_commands.json").write_text(GCC_ONLY.sub("", json.dumps(ours)))
         return subprocess.call(["run-clang-tidy-19", "-quiet", "-p", folder, *arguments.patterns])
 
 

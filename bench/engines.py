@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class Contender:
 def _load_swath(workload: Workload, threads: int, precision: str) -> Run:
     import swath
 
-    model = swath.load(str(workload.files.onnx), threads=threads, precision=precision)
+    model = swath.load(str(workload.files.onnx), threads=threads, precision=cast(Any, precision))
     return lambda: list(model.run(workload.feeds).values())
 
 

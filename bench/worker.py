@@ -32,7 +32,7 @@ def _serve(job: Callable[[], Iterator[object]], connection: Connection) -> None:
     while connection.recv():
         try:
             connection.send(next(steps))
-        except Exception as error:  # noqa: BLE001 (each engine has its own exception types)
+        except Exception as error:  # Each engine has its own exception types.
             message = " ".join(str(error).split())
             connection.send(WorkerError(f"{type(error).__name__}: {message}"))
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <ranges>
 #include <sstream>
 #include <utility>
 
@@ -93,9 +94,9 @@ Header take_header(std::string_view& bytes) {
 // Where a Fortran-order file keeps the element that has `index` in row-major order.
 int64_t fortran_index(int64_t index, const Shape& shape) {
   int64_t result = 0;
-  for (auto size = shape.rbegin(); size != shape.rend(); ++size) {
-    result = result * *size + index % *size;
-    index /= *size;
+  for (const int64_t size : std::views::reverse(shape)) {
+    result = result * size + index % size;
+    index /= size;
   }
   return result;
 }

@@ -27,3 +27,10 @@ swath_find_headers(fmt_headers fmt/format.h libfmt-dev)
 swath_find_headers(highway_headers hwy/highway.h libhwy-dev)
 swath_find_headers(protozero_headers protozero/pbf_message.hpp libprotozero-dev)
 target_compile_definitions(fmt_headers INTERFACE FMT_HEADER_ONLY)
+
+if(SWATH_WITH_ONEDNN)
+  find_package(dnnl 3 CONFIG REQUIRED)
+  find_package(OpenMP REQUIRED)
+  # conda-forge's build needs its own, newer C++ runtime, which lies beside it at run time.
+  set_property(TARGET DNNL::dnnl APPEND PROPERTY INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined)
+endif()

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
@@ -18,6 +19,8 @@
 #include <vector>
 
 #include "arrays.h"
+#include "conv.h"
+#include "options.h"
 #include "swath/model.h"
 
 namespace swath::python {
@@ -47,19 +50,15 @@ std::string from_python_name(nb::handle name) {
   return {bytes.c_str(), bytes.size()};
 }
 
-Precision parse_precision(std::string_view name) {
-  if (name == "highest") return Precision::kHighest;
-  if (name == "high") return Precision::kHigh;
-  if (name == "medium") return Precision::kMedium;
-  throw Error(Error::Kind::kBadArgument,
-              fmt::format(R"(precision must be "highest", "high" or "medium", not "{}")", name));
-}
-
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 Model load_model(const std::variant<Bytes, std::filesystem::path>& source, int threads,
-                 std::string_view precision) {
-  const Options options{.threads = threads, .precision = parse_precision(precision)};
+                 std::string_view precision, std::string_view provider,
+                 const std::optional<std::vector<nb::str>>& outputs) {
+  Options options = make_options(threads, precision, provider);
+  if (outputs && outputs->empty()) throw Error(Error::Kind::kBadArgument, "outputs is empty");
+  if (outputs)
+    std::ranges::transform(*outputs, std::back_inserter(options.outputs), from_python_name);
   const nb::gil_scoped_release unlocked;
   if (const auto* bytes = std::get_if<Bytes>(&source)) {
     return load(std::as_bytes(std::span(bytes->data(), bytes->size())), options);
@@ -168,7 +167,7 @@ Raises:
 
 void bind_load(nb::module_& module) {
   module.def("load", load_model, "source"_a.noconvert(), nb::kw_only(), "threads"_a = 0,
-             "precision"_a = "highest",
+             "precision"_a = "highest", "provider"_a = "swath", "outputs"_a = nb::none(),
              R"(Loads an ONNX model, with the GIL released.
 
 Args:
@@ -176,6 +175,9 @@ Args:
     threads: How many threads share one run, the caller included. 0 means one for each core.
     precision: The accuracy that each layer keeps: that of float32 arithmetic ("highest"), a
         relative error of 1e-5 ("high") or that of bfloat16 ("medium").
+    provider: What computes float32 convolutions: "swath", or "onednn" in a build that has it.
+    outputs: Names of any of the file's tensors, to return in place of its outputs. What they
+        do not need is dropped.
 
 Raises:
     Error: The file is missing or malformed, or uses something that swath does not run.)");
@@ -192,4 +194,5 @@ NB_MODULE(_core, module) {
   swath::python::bind_tensor_info(module);
   swath::python::bind_model(module);
   swath::python::bind_load(module);
+  swath::python::bind_conv(module);
 }

@@ -15,6 +15,6 @@ function(swath_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(folder support base platform ir reference passes kernels runtime engine)
+foreach(folder support base platform ir reference import passes kernels runtime engine)
   add_subdirectory(${folder})
 endforeach()

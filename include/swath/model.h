@@ -24,10 +24,21 @@ enum class Precision : std::uint8_t {
   kMedium,   ///< That of bfloat16.
 };
 
+/// What computes float32 convolutions.
+enum class Provider : std::uint8_t {
+  kSwath,
+  kOneDnn,  ///< Needs a build with SWATH_WITH_ONEDNN.
+};
+
 struct Options {
   /// Threads that share one run, the caller included. Zero means one for each usable core.
   int threads = 0;
   Precision precision = Precision::kHighest;
+  Provider provider = Provider::kSwath;
+
+  /// Names of any of the file's tensors, to return in place of its outputs. What they do not need
+  /// is dropped.
+  std::vector<std::string> outputs;
 };
 
 /// Describes an input or an output of a model.
@@ -60,7 +71,8 @@ class SWATH_EXPORT Model {
   std::vector<Tensor> run(const std::map<std::string, Tensor>& inputs) const;
 
   /// Runs into tensors of the outputs' types and shapes, which must not overlap the inputs or each
-  /// other. Once the model has seen these input shapes, the call allocates nothing.
+  /// other. Once the model has seen these input shapes, the call allocates nothing, unless the
+  /// model has control flow, shapes that depend on data, or stages that run on the reference.
   void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
 
   /// Times each stage over `runs` warm runs.

@@ -97,6 +97,9 @@ class SWATH_EXPORT Tensor {
     return {static_cast<const T*>(data()), static_cast<std::size_t>(size_)};
   }
 
+  /// A tensor with elements of its own.
+  Tensor copy() const;
+
   /// The same elements under another shape of the same size.
   Tensor reshaped(Shape shape) const;
 

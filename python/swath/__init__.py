@@ -5,6 +5,17 @@ Example:
     outputs = model.run({"image": image})
 """
 
-from swath._core import Error, Model, TensorInfo, __version__, load
+import importlib
+from types import ModuleType
 
-__all__ = ["Error", "Model", "TensorInfo", "__version__", "load"]
+from swath._core import Error, Model, TensorInfo, __version__, load
+from swath.convolution import Conv, conv, conv_transpose
+
+__all__ = ["Conv", "Error", "Model", "TensorInfo", "__version__", "conv", "conv_transpose", "load"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # It needs the onnx package, so it is imported only when asked for.
+    if name == "backend":
+        return importlib.import_module("swath.backend")
+    raise AttributeError(f"module 'swath' has no attribute {name!r}")

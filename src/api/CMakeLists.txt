@@ -1,4 +1,6 @@
-swath_layer(api SOURCES engine.cpp load.cpp model.cpp USES swath_import swath_passes swath_schedule)
+swath_layer(api
+  SOURCES conv.cpp engine.cpp graph_engine.cpp load.cpp model.cpp options.cpp script_engine.cpp
+  USES swath_import swath_passes swath_schedule)
 
 # The command and the Python module link the engine in, and see only its public headers.
 add_library(swath_static INTERFACE)

@@ -1,106 +1,32 @@
 #include "api/engine.h"
 
-#include <chrono>
-
-#include "lower/cost_model.h"
-#include "passes/optimize.h"
-#include "platform/float_state.h"
-#include "runtime/profiler.h"
-#include "schedule/schedule.h"
+#include "base/errors.h"
 
 namespace swath {
-namespace {
 
-constexpr std::size_t kMaxPlans = 32;
+std::vector<TensorInfo::Size> describe(const ir::Dims& shape) {
+  std::vector<TensorInfo::Size> sizes;
+  for (const ir::Dim& size : shape) {
+    sizes.push_back(size.is_number() ? TensorInfo::Size(size.number()) : size.to_string());
+  }
+  return sizes;
+}
 
-std::vector<TensorInfo> describe(const ir::Graph& graph, std::span<const ir::Port> ports) {
+std::vector<TensorInfo> Model::Engine::describe(const ir::Graph& graph,
+                                                std::span<const ir::Port> ports) {
   std::vector<TensorInfo> infos;
   for (const ir::Port& port : ports) {
     const ir::Type& type = graph[port.value].type;
-    TensorInfo& info = infos.emplace_back(TensorInfo{port.name, type.dtype});
-    for (const ir::Dim& size : type.shape) {
-      info.shape.push_back(size.is_number() ? TensorInfo::Size(size.number())
-                                            : fmt::format("{}", size));
-    }
+    infos.push_back({port.name, type.dtype, swath::describe(type.shape)});
   }
   return infos;
 }
 
-// Of whole vectors, on one core. The best of a few tries is the one that nothing interrupted.
-double measure_multiply_adds_per_second(const kernels::Kernels& kernels) {
-  constexpr int64_t kCount = 10'000'000;
-  constexpr int kTries = 10;
-  std::chrono::duration<double> least = std::chrono::hours(1);
-  for (int i = 0; i < kTries; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    kernels.multiply_add_loop(kCount);
-    least =
-        std::min<std::chrono::duration<double>>(least, std::chrono::steady_clock::now() - start);
-  }
-  return kCount / least.count();
-}
-
-}  // namespace
-
-Model::Engine::Engine(const ir::Graph& graph, const lower::Target& target, int threads)
-    : inputs_(describe(graph, graph.inputs())),
-      outputs_(describe(graph, graph.outputs())),
-      program_(passes::optimize(graph), target),
-      pool_(threads) {}
-
-std::shared_ptr<const runtime::Plan> Model::Engine::find_plan(std::span<const Tensor> inputs) {
-  const auto matches = [](const std::pair<DType, Shape>& type, const Tensor& tensor) {
-    return type.first == tensor.dtype() && type.second == tensor.shape();
-  };
-  const std::scoped_lock lock(lists_);
-  const auto found = std::ranges::find_if(plans_, [&](const CachedPlan& cached) {
-    return std::ranges::equal(cached.inputs, inputs, matches);
-  });
-  if (found == plans_.end()) return nullptr;
-  std::rotate(plans_.begin(), found, found + 1);
-  return plans_.front().plan;
-}
-
-std::shared_ptr<const runtime::Plan> Model::Engine::plan_for(std::span<const Tensor> inputs) {
-  if (auto plan = find_plan(inputs)) return plan;
-  const std::scoped_lock planning(planning_);
-  if (auto plan = find_plan(inputs)) return plan;  // Another caller has just made it.
-
-  const platform::ScopedFloatState float_state;  // Planning may transform weights.
-  CachedPlan cached{.plan = std::make_shared<const runtime::Plan>(
-                        schedule::make_plan(program_, inputs, threads()))};
-  for (const Tensor& input : inputs) cached.inputs.emplace_back(input.dtype(), input.shape());
-  const std::scoped_lock lock(lists_);
-  if (plans_.size() == kMaxPlans) plans_.pop_back();
-  return plans_.insert(plans_.begin(), std::move(cached))->plan;
-}
-
-void Model::Engine::run(const runtime::Plan& plan, std::span<const Tensor> inputs,
-                        std::span<Tensor> outputs) {
-  std::unique_lock lock(lists_);
-  if (idle_executors_.empty())
-    idle_executors_.push_back(std::make_unique<runtime::Executor>(pool_));
-  std::unique_ptr<runtime::Executor> executor = std::move(idle_executors_.back());
-  idle_executors_.pop_back();
-  lock.unlock();
-
-  executor->run(plan, inputs, outputs);
-
-  lock.lock();
-  idle_executors_.push_back(std::move(executor));
-}
-
-Profile Model::Engine::profile(const runtime::Plan& plan, std::span<const Tensor> inputs,
-                               std::span<Tensor> outputs, int runs) {
-  const kernels::Kernels& kernels = program_.target().kernels;
-  const double rate = measure_multiply_adds_per_second(kernels);
-  runtime::Executor executor(pool_);
-  Profile result = runtime::profile(executor, plan, inputs, outputs, runs,
-                                    lower::CostModel::kMultiplyAddsPerCycle / rate);
-  result.threads = threads();
-  result.instruction_set = kernels.name;
-  result.peak_flops_per_second = 2 * rate * kernels.lanes * threads();
-  return result;
+void Model::Engine::check_output(std::size_t index, const Tensor& given, DType dtype,
+                                 const Shape& shape) const {
+  if (given.dtype() == dtype && given.shape() == shape) return;
+  throw bad_argument("output \"{}\" must be {}, but is {}", ports_.outputs[index].name,
+                     ir::type_of(dtype, shape).to_string(), ir::type_of(given).to_string());
 }
 
 }  // namespace swath

@@ -1,51 +1,45 @@
-// All that is behind a Model: the program, its plans, and the threads and memory to run them.
+// All that is behind a Model. An ordinary network has a GraphEngine, and one whose control flow or
+// shapes depend on its data has a ScriptEngine.
 #pragma once
 
-#include <memory>
-#include <mutex>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "lower/program.h"
-#include "runtime/executor.h"
+#include "ir/graph.h"
 #include "swath/model.h"
 
 namespace swath {
 
+std::vector<TensorInfo::Size> describe(const ir::Dims& shape);
+
 class Model::Engine {
  public:
-  // Optimises the graph and packs its weights. `threads` is at least one.
-  Engine(const ir::Graph& graph, const lower::Target& target, int threads);
-
-  const std::vector<TensorInfo>& inputs() const { return inputs_; }
-  const std::vector<TensorInfo>& outputs() const { return outputs_; }
-  int threads() const { return pool_.threads(); }
-
-  // Checks the inputs' types and shapes, unless a recent call had the same.
-  std::shared_ptr<const runtime::Plan> plan_for(std::span<const Tensor> inputs);
-
-  void run(const runtime::Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs);
-
-  Profile profile(const runtime::Plan& plan, std::span<const Tensor> inputs,
-                  std::span<Tensor> outputs, int runs);
-
- private:
-  struct CachedPlan {
-    std::vector<std::pair<DType, Shape>> inputs;
-    std::shared_ptr<const runtime::Plan> plan;
+  struct Ports {
+    std::vector<TensorInfo> inputs;
+    std::vector<TensorInfo> outputs;
+    std::vector<std::string> unused_inputs;  // A call may still name them.
   };
 
-  std::shared_ptr<const runtime::Plan> find_plan(std::span<const Tensor> inputs);
+  explicit Engine(Ports ports) : ports_(std::move(ports)) {}
+  virtual ~Engine() = default;
 
-  std::vector<TensorInfo> inputs_;
-  std::vector<TensorInfo> outputs_;
+  const Ports& ports() const { return ports_; }
 
-  std::mutex planning_;  // Guards the program, and is never held by a run of known shapes.
-  lower::Program program_;
-  platform::ThreadPool pool_;
+  // Each has the contract of its namesake in Model.
+  virtual int threads() const = 0;
+  virtual std::vector<Tensor> run(std::span<const Tensor> inputs) = 0;
+  virtual void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) = 0;
+  virtual Profile profile(std::span<const Tensor> inputs, int runs) = 0;
 
-  std::mutex lists_;
-  std::vector<CachedPlan> plans_;  // The most recently used first.
-  std::vector<std::unique_ptr<runtime::Executor>> idle_executors_;
+ protected:
+  static std::vector<TensorInfo> describe(const ir::Graph& graph, std::span<const ir::Port> ports);
+
+  // Throws unless a caller's output is like this.
+  void check_output(std::size_t index, const Tensor& given, DType dtype, const Shape& shape) const;
+
+ private:
+  Ports ports_;
 };
 
 }  // namespace swath

@@ -14,34 +14,21 @@ std::vector<std::string_view> names_of(std::span<const TensorInfo> infos) {
   return names;
 }
 
-std::vector<Tensor> allocate_outputs(const runtime::Plan& plan) {
-  std::vector<Tensor> outputs;
-  outputs.reserve(plan.outputs.size());
-  for (const auto& [dtype, shape] : plan.outputs) outputs.emplace_back(dtype, shape);
-  return outputs;
-}
-
 bool overlap(const Tensor& a, const Tensor& b) {
   const auto starts_before_end = [](const Tensor& first, const Tensor& second) {
-    return std::less<const void*>()(
-        first.data(), static_cast<const std::byte*>(second.data()) + second.size_in_bytes());
+    return std::less()(static_cast<const std::byte*>(first.data()),
+                       static_cast<const std::byte*>(second.data()) + second.size_in_bytes());
   };
   return a.size() > 0 && b.size() > 0 && starts_before_end(a, b) && starts_before_end(b, a);
 }
 
-void check_outputs(const runtime::Plan& plan, std::span<const TensorInfo> infos,
-                   std::span<const Tensor> inputs, std::span<const Tensor> outputs) {
+void check_outputs(std::span<const TensorInfo> infos, std::span<const Tensor> inputs,
+                   std::span<const Tensor> outputs) {
   if (outputs.size() != infos.size()) {
     throw bad_argument("expected the outputs {}, but got {} to fill", names_of(infos),
                        outputs.size());
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto& [dtype, shape] = plan.outputs[i];
-    if (outputs[i].dtype() != dtype || outputs[i].shape() != shape) {
-      throw bad_argument("output \"{}\" must be {}, but is {}", infos[i].name,
-                         ir::type_of(dtype, shape).to_string(),
-                         ir::type_of(outputs[i]).to_string());
-    }
     const auto overlaps = [&](const Tensor& other) { return overlap(outputs[i], other); };
     if (std::ranges::any_of(inputs, overlaps) || std::ranges::any_of(outputs.first(i), overlaps)) {
       throw bad_argument("output \"{}\" overlaps an input or another output", infos[i].name);
@@ -51,21 +38,19 @@ void check_outputs(const runtime::Plan& plan, std::span<const TensorInfo> infos,
 
 }  // namespace
 
-const std::vector<TensorInfo>& Model::inputs() const { return engine_->inputs(); }
-const std::vector<TensorInfo>& Model::outputs() const { return engine_->outputs(); }
+const std::vector<TensorInfo>& Model::inputs() const { return engine_->ports().inputs; }
+const std::vector<TensorInfo>& Model::outputs() const { return engine_->ports().outputs; }
 int Model::threads() const { return engine_->threads(); }
 
 std::vector<Tensor> Model::run(std::span<const Tensor> inputs) const {
-  const auto plan = engine_->plan_for(inputs);
-  std::vector<Tensor> outputs = allocate_outputs(*plan);
-  engine_->run(*plan, inputs, outputs);
-  return outputs;
+  return engine_->run(inputs);
 }
 
 std::vector<Tensor> Model::run(const std::map<std::string, Tensor>& inputs) const {
-  const std::vector<TensorInfo>& infos = engine_->inputs();
+  const std::vector<TensorInfo>& infos = engine_->ports().inputs;
   for (const auto& [name, tensor] : inputs) {
     if (std::ranges::find(infos, name, &TensorInfo::name) != infos.end()) continue;
+    if (std::ranges::count(engine_->ports().unused_inputs, name) > 0) continue;
     throw bad_argument("there is no input \"{}\": the model's inputs are {}", name,
                        names_of(infos));
   }
@@ -80,16 +65,13 @@ std::vector<Tensor> Model::run(const std::map<std::string, Tensor>& inputs) cons
 }
 
 void Model::run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
-  const auto plan = engine_->plan_for(inputs);
-  check_outputs(*plan, engine_->outputs(), inputs, outputs);
-  engine_->run(*plan, inputs, outputs);
+  check_outputs(engine_->ports().outputs, inputs, outputs);
+  engine_->run(inputs, outputs);
 }
 
 Profile Model::profile(std::span<const Tensor> inputs, int runs) const {
   if (runs < 1) throw bad_argument("a profile needs at least one run, not {}", runs);
-  const auto plan = engine_->plan_for(inputs);
-  std::vector<Tensor> outputs = allocate_outputs(*plan);
-  return engine_->profile(*plan, inputs, outputs, runs);
+  return engine_->profile(inputs, runs);
 }
 
 }  // namespace swath

@@ -27,6 +27,19 @@ enum class Function : std::uint8_t {
   kHardSwish,    // x * hard_sigmoid(x)
   kSilu,         // x * sigmoid(x)
   kGelu,         // x * (1 + erf(x / sqrt(2))) / 2
+  kExpm1,
+  kLog1p,
+  kSin,
+  kCos,
+  kTan,
+  kAsin,
+  kAcos,
+  kAtan,
+  kSinh,
+  kCosh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
   kNot,
 
   // Of two operands x and y.
@@ -37,7 +50,13 @@ enum class Function : std::uint8_t {
   kPower,
   kMinimum,
   kMaximum,
-  kPrelu,  // x < 0 ? y * x : x
+  kPrelu,      // x < 0 ? y * x : x
+  kRemainder,  // Of floats, with the sign of x.
+  kBitAnd,
+  kBitOr,
+  kBitXor,
+  kShiftLeft,
+  kShiftRight,
   kEqual,
   kLess,
   kLessOrEqual,

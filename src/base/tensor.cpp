@@ -48,6 +48,13 @@ Tensor Tensor::borrow(DType dtype, Shape shape, const void* data) {
   return {dtype, std::move(shape), std::shared_ptr<void>(no_owner, const_cast<void*>(data))};
 }
 
+Tensor Tensor::copy() const {
+  Tensor result(dtype_, shape_);
+  std::copy_n(static_cast<const std::byte*>(data()), size_in_bytes(),
+              static_cast<std::byte*>(result.data()));
+  return result;
+}
+
 Tensor Tensor::reshaped(Shape shape) const {
   Tensor result(dtype_, std::move(shape), data_);
   result.expect_size(static_cast<std::size_t>(size_));

@@ -1,6 +1,8 @@
 swath_layer(import
-  SOURCES float_sizes.cpp import.cpp known_values.cpp operand.cpp printable.cpp resample.cpp
+  SOURCES convolution.cpp float_sizes.cpp import.cpp known_values.cpp operand.cpp printable.cpp resample.cpp
           storage.cpp
+          onnx/control_flow.cpp onnx/functions.cpp onnx/input_shapes.cpp onnx/procedure.cpp
+          onnx/scope.cpp onnx/segment.cpp onnx/ops/detection.cpp onnx/ops/selecting.cpp
           onnx/importer.cpp onnx/messages.cpp onnx/node.cpp onnx/operators.cpp onnx/tensors.cpp
           onnx/wire.cpp onnx/wiring.cpp
           onnx/ops/activation.cpp onnx/ops/arithmetic.cpp onnx/ops/constant.cpp

@@ -139,7 +139,7 @@ Fraction as_rounded(float scale) {
 }  // namespace
 
 ir::Dim scaled_size(const ir::Dim& size, float scale) {
-  if (!(scale >= 1 / kMaxFactor && scale <= kMaxFactor)) {
+  if (std::isnan(scale) || scale < 1 / kMaxFactor || scale > kMaxFactor) {
     throw malformed("the scale {} is out of range", scale);
   }
   const auto exact = short_fraction(scale);

@@ -58,7 +58,8 @@ std::string_view describe(std::string_view content) {
   return looks_like_text(content) ? "text" : "of an unknown format";
 }
 
-ir::Graph from_storage(const Storage& storage, const std::optional<std::filesystem::path>& folder) {
+Imported from_storage(const Storage& storage, const std::optional<std::filesystem::path>& folder,
+                      std::span<const std::string> outputs) {
   const std::string_view content = as_text(storage.bytes());
   for (const Signature& model : kOtherModels) {
     if (model.matches(content)) {
@@ -68,19 +69,19 @@ ir::Graph from_storage(const Storage& storage, const std::optional<std::filesyst
   if (!onnx::starts_like_model(storage.bytes())) {
     throw malformed("not an ONNX model: the file is {}", describe(content));
   }
-  ir::Graph graph = onnx::import_model(storage, folder);
+  Imported imported = onnx::import_model(storage, folder, outputs);
   storage.release();  // Parsing touches pages all over the file.
-  return graph;
+  return imported;
 }
 
 }  // namespace
 
-ir::Graph from_file(const std::filesystem::path& path) {
-  return from_storage(Storage(path), path.has_parent_path() ? path.parent_path() : ".");
+Imported from_file(const std::filesystem::path& path, std::span<const std::string> outputs) {
+  return from_storage(Storage(path), path.has_parent_path() ? path.parent_path() : ".", outputs);
 }
 
-ir::Graph from_bytes(std::span<const std::byte> bytes) {
-  return from_storage(Storage(bytes), std::nullopt);
+Imported from_bytes(std::span<const std::byte> bytes, std::span<const std::string> outputs) {
+  return from_storage(Storage(bytes), std::nullopt, outputs);
 }
 
 }  // namespace swath::import

@@ -3,17 +3,29 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "import/script.h"
 #include "ir/graph.h"
 
 namespace swath::import {
 
-// Large constants of the result read the file when asked, and keep it mapped until they are gone.
-// Errors leave naming the path to the caller.
-ir::Graph from_file(const std::filesystem::path& path);
+struct Imported {
+  ir::Graph graph;                         // With a script, it holds only the inputs.
+  std::shared_ptr<Script> script;          // Null for an ordinary network.
+  std::vector<std::string> unused_inputs;  // Left out, since the chosen outputs do not need them.
+};
 
-// Large constants of the result read `bytes` when asked.
-ir::Graph from_bytes(std::span<const std::byte> bytes);
+// `outputs` names any tensors to return in place of the model's own.
+//
+// Large constants of the graph read the file when asked, and keep it mapped until they are gone.
+// Errors leave naming the path to the caller.
+Imported from_file(const std::filesystem::path& path, std::span<const std::string> outputs);
+
+// Large constants of the graph read `bytes` when asked.
+Imported from_bytes(std::span<const std::byte> bytes, std::span<const std::string> outputs);
 
 }  // namespace swath::import

@@ -55,6 +55,9 @@ std::optional<std::vector<double>> known_numbers(const Operand& x) {
 }
 
 std::optional<Tensor> known_table(const Operand& x) {
+  if (const ir::Constant* const constant = x.builder().graph()[x.value()].constant()) {
+    return constant->tensor();
+  }
   return evaluate(x.builder().graph(), x.value(), kMaxTableElements);
 }
 

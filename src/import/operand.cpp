@@ -7,6 +7,7 @@
 
 #include "base/element.h"
 #include "base/errors.h"
+#include "import/deferred.h"
 
 namespace swath::import {
 namespace {
@@ -77,7 +78,7 @@ Operand Operand::cast(DType to) const { return then(ir::Cast{to}); }
 
 Operand Operand::reduce(ir::Reduce::Kind kind, Axes axes) const {
   if (axes.empty()) return *this;
-  std::sort(axes.begin(), axes.end());
+  std::ranges::sort(axes);
   return then(ir::Reduce{kind, std::move(axes)});
 }
 
@@ -128,7 +129,7 @@ Operand Operand::squeeze(const Axes& axes) const {
 }
 
 Operand Operand::unsqueeze(Axes axes) const {
-  std::sort(axes.begin(), axes.end());
+  std::ranges::sort(axes);
   ir::Dims sizes = shape();
   for (const int axis : axes) sizes.insert(sizes.begin() + axis, 1);
   return reshape(std::move(sizes));
@@ -166,7 +167,7 @@ Operand positions(ir::Builder& builder, int64_t count) {
 
 Operand positions_along(const Operand& x, int axis) {
   if (!x.size(axis).is_number()) {
-    throw unsupported("the size of axis {} of {} varies, which is not supported", axis, x.shape());
+    throw Deferred{};
   }
   return positions(x.builder(), x.size(axis).number()).unsqueeze(axis_range(1, x.rank() - axis));
 }

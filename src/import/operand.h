@@ -112,7 +112,7 @@ double largest_float(DType dtype);
 // The int64 vector 0, 1, ..., count - 1.
 Operand positions(ir::Builder& builder, int64_t count);
 
-// The same for an axis of `x`, shaped to broadcast with it. Throws if the axis's size varies.
+// The same for an axis of `x`, shaped to broadcast with it. Deferred if its size varies.
 Operand positions_along(const Operand& x, int axis);
 
 }  // namespace swath::import

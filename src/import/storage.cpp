@@ -48,7 +48,7 @@ Tensor Storage::copy(DType dtype, Shape shape) const {
     std::ranges::transform(bytes_, tensor.values<bool>().begin(),
                            [](std::byte byte) { return byte != std::byte{0}; });
   } else {
-    std::copy(bytes_.begin(), bytes_.end(), static_cast<std::byte*>(tensor.data()));
+    std::ranges::copy(bytes_, static_cast<std::byte*>(tensor.data()));
   }
   return tensor;
 }

@@ -68,7 +68,7 @@ void bind_symbols(const Graph& graph, const Port& port, const Tensor& tensor,
     }
     if (*index >= std::ssize(symbols)) symbols.resize(*index + 1, kUnbound);
     if (symbols[*index] != kUnbound && symbols[*index] != size) {
-      throw bad_argument("input \"{}\" must be {}, where input \"{}\" makes {} {}, but is {}",
+      throw bad_argument(R"(input "{}" must be {}, where input "{}" makes {} {}, but is {})",
                          port.name, expected.to_string(), first_input_with(graph, dim), dim,
                          symbols[*index], type_of(tensor).to_string());
     }

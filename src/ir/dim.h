@@ -96,9 +96,9 @@ using swath::floor_div;
 // A formatter derived from that of strings would put each size of a shape in quotes.
 template <>
 struct fmt::formatter<swath::ir::Dim> {
-  constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+  static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
 
-  auto format(const swath::ir::Dim& dim, fmt::format_context& context) const {
+  static auto format(const swath::ir::Dim& dim, fmt::format_context& context) {
     return fmt::format_to(context.out(), "{}", dim.to_string());
   }
 };

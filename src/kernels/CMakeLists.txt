@@ -1,7 +1,8 @@
 # Compiles every kernel into the namespace `name`, as the object library swath_kernels_<name>.
 function(swath_kernel_target name highway_target registers)
   set(sources
-    copy/copy.cpp copy/resample.cpp depthwise/depthwise.cpp dot/dense.cpp dot/sparse.cpp
+    copy/copy.cpp copy/halves.cpp copy/resample.cpp depthwise/depthwise.cpp
+    dot/dense.cpp dot/doubles.cpp dot/sparse.cpp
     pointwise/pointwise.cpp reduce/reduce.cpp table.cpp winograd/input.cpp winograd/output.cpp)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/kernels/)
   add_library(swath_kernels_${name} OBJECT ${sources})

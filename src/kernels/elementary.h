@@ -94,6 +94,11 @@ HWY_INLINE Vector log(Vector x) {
   return hn::IfThenElse(hn::And(x > zero(), x < splat(kInfinity)), result, of_other);
 }
 
+// For x >= 0.
+HWY_INLINE Vector log_of_one_plus(Vector x) {
+  return hn::IfThenElse(x < splat(1), log_of_ratio(x / (x + splat(2))), log(x + splat(1)));
+}
+
 // 1 + e^-x, which sigmoid and SiLU divide by.
 HWY_INLINE Vector logistic_denominator(Vector x) {
   return exp2_of_product(clamp(x, splat(-88.7F), splat(87)), splat(-kLog2E), splat(1));

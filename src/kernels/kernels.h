@@ -23,8 +23,10 @@ struct Kernels {
   int panel_vectors = 0;  // Vectors across a full panel of packed weights.
 
   void (*dot)(const DotArgs&) = nullptr;
+  void (*narrow_dot)(const DotArgs&) = nullptr;
   int64_t (*mark_nonzeros)(const MarkArgs&) = nullptr;
   void (*sparse_dot)(const SparseDotArgs&) = nullptr;
+  void (*dot_of_doubles)(const DoubleDotArgs&) = nullptr;
   void (*depthwise)(const DepthwiseArgs&) = nullptr;
   void (*winograd_input)(const WinogradInputArgs&) = nullptr;
   bool (*winograd_output)(const WinogradOutputArgs&) = nullptr;
@@ -32,6 +34,10 @@ struct Kernels {
   void (*reduce)(const ReduceArgs&) = nullptr;
   void (*copy)(const CopyArgs&) = nullptr;
   void (*resample)(const ResampleArgs&) = nullptr;
+
+  // Between float16 and float32, rounding to the nearest.
+  void (*widen_halves)(const void* halves, float* floats, int64_t count) = nullptr;
+  void (*narrow_to_halves)(const float* floats, void* halves, int64_t count) = nullptr;
 
   // Does about `count` vector multiply-adds and nothing else, to measure the machine's limit.
   float (*multiply_add_loop)(int64_t count) = nullptr;

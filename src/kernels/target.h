@@ -26,8 +26,10 @@ inline constexpr int kLanes = HWY_LANES(float);
 inline constexpr int kPanelVectors = kRegisters / 8;
 
 void dot(const DotArgs& args);
+void narrow_dot(const DotArgs& args);
 int64_t mark_nonzeros(const MarkArgs& args);
 void sparse_dot(const SparseDotArgs& args);
+void dot_of_doubles(const DoubleDotArgs& args);
 void depthwise(const DepthwiseArgs& args);
 void winograd_input(const WinogradInputArgs& args);
 bool winograd_output(const WinogradOutputArgs& args);
@@ -35,6 +37,8 @@ void pointwise(const PointwiseArgs& args);
 void reduce(const ReduceArgs& args);
 void copy(const CopyArgs& args);
 void resample(const ResampleArgs& args);
+void widen_halves(const void* halves, float* floats, int64_t count);
+void narrow_to_halves(const float* floats, void* halves, int64_t count);
 float multiply_add_loop(int64_t count);
 
 }  // namespace swath::kernels::SWATH_TARGET

@@ -65,7 +65,8 @@ struct AllLanes {
 // Touches only the first `count` floats in memory. The other lanes load as zero.
 class FirstLanes {
  public:
-  HWY_INLINE explicit FirstLanes(int64_t count) : count_(static_cast<std::size_t>(count)) {}
+  HWY_INLINE explicit FirstLanes(int64_t count)
+      : count_(static_cast<std::size_t>(count)), mask_(hn::FirstN(Floats{}, count_)) {}
 
   HWY_INLINE Vector load(const float* source) const {
     if constexpr (kHasMasks) return hn::MaskedLoad(mask(), Floats{}, source);
@@ -89,12 +90,13 @@ class FirstLanes {
 
   HWY_INLINE Vector zero_others(Vector value) const { return hn::IfThenElseZero(mask(), value); }
 
-  HWY_INLINE hn::Mask<Floats> mask() const { return hn::FirstN(Floats{}, count_); }
+  HWY_INLINE hn::Mask<Floats> mask() const { return mask_; }
 
  private:
   static constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
 
   std::size_t count_;
+  hn::Mask<Floats> mask_;
 };
 
 // Calls `step(offset, lanes)` for each vector of a row of `count` floats.

@@ -21,6 +21,11 @@ class CostModel {
   // Setting up a stage for one box takes as long as this many kernel calls.
   static constexpr double kCallsPerBox = 8;
 
+  // What so many vectors across cost the dot. A last panel of one loads more than it multiplies.
+  static double dot_vectors(int64_t vectors, int64_t panel_vectors) {
+    return static_cast<double>(vectors) + (vectors % panel_vectors == 1 ? 0.45 : 0);
+  }
+
   // A sparse dot loads a weight for every multiply-add, and an input and a row's sums for every
   // few. Each of its multiply-adds costs this many of the dense kernel's.
   static double sparse_penalty(int64_t vectors) { return 1.1 + 3 / static_cast<double>(vectors); }

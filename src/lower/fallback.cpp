@@ -3,33 +3,22 @@
 #include <cstring>
 
 #include "base/errors.h"
+#include "lower/whole_stage.h"
 #include "reference/interpreter.h"
 
 namespace swath::lower {
 namespace {
 
-void* first_element(const View& view, DType dtype) {
-  return static_cast<std::byte*>(view.data) +
-         view.layout.offset * static_cast<int64_t>(size_of(dtype));
-}
-
-class Fallback final : public Stage {
+class Fallback final : public WholeStage {
  public:
   Fallback(ir::Op op, std::vector<DType> input_types, std::vector<Shape> input_shapes,
            std::string origin)
-      : op_(std::move(op)),
+      : WholeStage(std::move(input_shapes)),
+        op_(std::move(op)),
         input_types_(std::move(input_types)),
-        input_shapes_(std::move(input_shapes)),
         origin_(std::move(origin)) {}
 
   std::string algorithm() const override { return "reference"; }
-  bool accepts_input(int /*input*/, const Layout& layout) const override {
-    return layout.is_dense();
-  }
-  bool accepts_output(const Layout& layout) const override { return layout.is_dense(); }
-  int64_t grain(int /*axis*/) const override { return kWhole; }
-  bool runs_alone() const override { return true; }
-  Box footprint(int input, const Box& /*box*/) const override { return Box(input_shapes_[input]); }
 
   Work work(const Box& box) const override {
     constexpr double kMovesPerElement = 20;
@@ -40,8 +29,7 @@ class Fallback final : public Stage {
            Scratch /*scratch*/) const override {
     std::vector<Tensor> tensors;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      tensors.push_back(Tensor::borrow(input_types_[i], input_shapes_[i],
-                                       first_element(inputs[i], input_types_[i])));
+      tensors.push_back(input_tensor(inputs, i, input_types_[i]));
     }
     const Tensor result =
         with_context([&] { return origin_; }, [&] { return reference::evaluate(op_, tensors); });
@@ -51,7 +39,6 @@ class Fallback final : public Stage {
  private:
   ir::Op op_;
   std::vector<DType> input_types_;
-  std::vector<Shape> input_shapes_;
   std::string origin_;
 };
 

@@ -1,11 +1,16 @@
 #include "lower/program.h"
 
-#include <cstring>
+#include <set>
 
 #include "base/overloaded.h"
+#include "lower/conv/changing_weights.h"
+#include "lower/conv/doubles.h"
+#include "lower/conv/onednn.h"
 #include "lower/conv/stage.h"
 #include "lower/copy.h"
 #include "lower/fallback.h"
+#include "lower/gather.h"
+#include "lower/halves.h"
 #include "lower/matmul.h"
 #include "lower/pointwise.h"
 #include "lower/pool.h"
@@ -35,12 +40,6 @@ std::vector<bool> find_zeros(const ir::Graph& graph) {
     }
   }
   return has_zeros;
-}
-
-Tensor copy_of(const Tensor& tensor) {
-  Tensor copy(tensor.dtype(), tensor.shape());
-  if (tensor.size() > 0) std::memcpy(copy.data(), tensor.data(), tensor.size_in_bytes());
-  return copy;
 }
 
 }  // namespace
@@ -80,7 +79,7 @@ void Program::own_other_constants() {
   for (Value value = 0; value < graph_.size(); ++value) {
     const ir::Constant* const source = graph_[value].constant();
     if (!source || is_packed[value]) continue;
-    graph_.restate_constant(value, ir::Constant(copy_of(source->tensor())));
+    graph_.restate_constant(value, ir::Constant(source->tensor().copy()));
   }
 }
 
@@ -94,22 +93,45 @@ Program::Lowered Program::lower(Value value, const ir::Binding& binding) {
   const ir::Op op = ir::evaluate_dims(*node.op(), binding.symbols);
   std::vector<Shape> shapes;
   std::vector<DType> dtypes;
-  bool suits_kernels = node.type.dtype == DType::kFloat32;
   for (const Value input : node.inputs) {
     shapes.push_back(binding.shapes[input]);
     dtypes.push_back(graph_[input].type.dtype);
-    suits_kernels &= dtypes.back() == DType::kFloat32 && checked_product(shapes.back()) > 0;
   }
 
-  Lowered lowered{suits_kernels ? make_stage(value, op, shapes, binding.shapes[value]) : nullptr,
-                  node.inputs};
+  Lowered lowered{nullptr, node.inputs};
+  if (std::ranges::all_of(shapes, [](const Shape& shape) { return checked_product(shape) > 0; })) {
+    const auto is_float32 = [](DType dtype) { return dtype == DType::kFloat32; };
+    const Shape& output = binding.shapes[value];
+    lowered.stage = is_float32(node.type.dtype) && std::ranges::all_of(dtypes, is_float32)
+                        ? make_stage(value, op, shapes, output)
+                        : make_stage_for_other_types(node, dtypes, shapes, output);
+  }
   if (!lowered.stage) {
     lowered.stage = make_fallback(op, std::move(dtypes), std::move(shapes), node.describe());
-  } else if (node.as<Conv>()) {
+  } else if (convolutions_.contains(value)) {
     lowered.inputs.erase(lowered.inputs.begin() + Conv::kWeights,
                          lowered.inputs.begin() + Conv::kGate);
   }
   return lowered;
+}
+
+std::unique_ptr<Stage> Program::make_stage_for_other_types(const ir::Node& node,
+                                                           const std::vector<DType>& dtypes,
+                                                           std::span<const Shape> inputs,
+                                                           const Shape& output) const {
+  using enum DType;
+  const DType result = node.type.dtype;
+  if (const auto* conv = node.as<Conv>(); conv != nullptr && result == kFloat64) {
+    return make_conv_of_doubles(target_, *conv, inputs, output);
+  }
+  if (const auto* gather = node.as<ir::Gather>();
+      gather && dtypes == std::vector{kFloat32, kInt64}) {
+    return make_gather(*gather, inputs[0], inputs[1], node.describe());
+  }
+  if (node.as<ir::Cast>() && std::set{dtypes[0], result} == std::set{kFloat16, kFloat32}) {
+    return make_half_cast(target_, result);
+  }
+  return nullptr;
 }
 
 std::unique_ptr<Stage> Program::make_stage(Value value, const ir::Op& op,
@@ -117,8 +139,15 @@ std::unique_ptr<Stage> Program::make_stage(Value value, const ir::Op& op,
   using Result = std::unique_ptr<Stage>;
   const auto make = Overloaded{
       [&](const Conv& conv) -> Result {
-        if (!convolutions_.contains(value)) return nullptr;
+        if (!convolutions_.contains(value)) {
+          return make_conv_with_changing_weights(target_, conv, inputs, output);
+        }
         PackedConv& packed = *convolutions_[value];
+        if (target_.onednn_threads > 0) {
+          auto stage =
+              make_onednn_conv(target_, conv, packed.weights(), packed.bias(), inputs, output);
+          if (stage) return stage;
+        }
         const bool has_zeros = has_zeros_[graph_[value].inputs[Conv::kData]];
         return make_conv(target_, conv, packed.algorithm_for(inputs[0], output, has_zeros),
                          packed.bias(), inputs, output);

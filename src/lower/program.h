@@ -40,6 +40,10 @@ class Program {
   // Null if no kernel computes the operation.
   std::unique_ptr<Stage> make_stage(ir::Value value, const ir::Op& op,
                                     std::span<const Shape> inputs, const Shape& output);
+  std::unique_ptr<Stage> make_stage_for_other_types(const ir::Node& node,
+                                                    const std::vector<DType>& dtypes,
+                                                    std::span<const Shape> inputs,
+                                                    const Shape& output) const;
 
   ir::Graph graph_;
   Target target_;

@@ -19,7 +19,14 @@ using runtime::Stage;
 using runtime::View;
 using runtime::Work;
 
-enum class ConvMethod : std::uint8_t { kDirect, kSkipZeros, kSkipPadding, kWinograd2, kWinograd4 };
+enum class ConvMethod : std::uint8_t {
+  kDirect,
+  kSkipZeros,
+  kSkipPadding,
+  kNarrow,
+  kWinograd2,
+  kWinograd4
+};
 
 // Overrides the cost model wherever the choice is possible, so that tests reach every path.
 struct Forced {
@@ -35,6 +42,7 @@ struct Target {
   platform::Caches caches;
   Precision precision = Precision::kHighest;
   Forced forced;
+  int onednn_threads = 0;  // Unless this is zero, convolutions go through oneDNN.
 
   int64_t lanes() const { return kernels.lanes; }
   int64_t panel_width() const { return lanes() * kernels.panel_vectors; }

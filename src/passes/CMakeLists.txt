@@ -1,4 +1,4 @@
 swath_layer(passes
-  SOURCES activations.cpp axis_order.cpp conv_fusion.cpp conv_weights.cpp folding.cpp layout.cpp
+  SOURCES activations.cpp axis_order.cpp conv_fusion.cpp conv_weights.cpp folding.cpp half_precision.cpp layout.cpp
           normalization.cpp optimize.cpp padding.cpp patterns.cpp pooling.cpp rewriter.cpp views.cpp
   USES swath_ir swath_reference)

@@ -18,7 +18,7 @@ bool is_gate_shape(const ir::Dims& gate, const ir::Dims& data) {
 }
 
 bool fits_epilogue(Function function) {
-  if (operand_count(function) == 1) return function != Function::kNot;
+  if (operand_count(function) == 1) return function <= Function::kGelu;
   return is_commutative(function) || function == Function::kSubtract ||
          function == Function::kDivide || function == Function::kPrelu;
 }

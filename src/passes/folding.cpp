@@ -93,7 +93,8 @@ std::optional<Tensor> sum_rows(const Tensor& x, const ir::Reduce& op) {
   Tensor result(DType::kFloat32, {x.shape()[0], 1});
   const float* row = x.values<float>().data();
   for (float& sum : result.values<float>()) {
-    sum = static_cast<float>(std::reduce(row, row + columns, 0.0, std::plus<double>()));
+    sum = static_cast<float>(std::transform_reduce(row, row + columns, 0.0, std::plus(),
+                                                   [](float term) { return double{term}; }));
     row += columns;
   }
   return result;

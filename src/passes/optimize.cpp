@@ -1,5 +1,6 @@
 #include "passes/optimize.h"
 
+#include "passes/half_precision.h"
 #include "passes/rewriter.h"
 #include "passes/rules.h"
 
@@ -15,10 +16,11 @@ std::optional<Value> defer_constant(Rewriter& graph, Value value) {
 
 ir::Graph optimize(const ir::Graph& graph) {
   // Idioms come first, while no transpose or fusion has pulled their pieces apart.
-  ir::Graph result = rewrite(
-      graph, {drop_neutral_operand, square_by_multiplying, merge_clamps, recognize_leaky_relu,
-              recognize_self_gating, recognize_normalize, normalize_before_reshape,
-              pointwise_before_reshape, convolve_instead_of_matmul});
+  ir::Graph result =
+      rewrite(widen_halves(graph),
+              {drop_neutral_operand, square_by_multiplying, merge_clamps, recognize_leaky_relu,
+               recognize_self_gating, recognize_normalize, normalize_before_reshape,
+               pointwise_before_reshape, convolve_instead_of_matmul});
 
   result = rewrite(result, {sink_transposes(result)});
 
@@ -29,7 +31,8 @@ ir::Graph optimize(const ir::Graph& graph) {
                fold_affine_before_conv, fuse_gate, fold_affine_after_conv, fuse_epilogue});
 
   // Convolutions are complete by now, and no rule touches their weights again.
-  result = rewrite(result, {narrow_before_averaging, average_before_mixing, defer_constant});
+  result = rewrite(
+      result, {narrow_before_averaging, average_before_mixing, drop_unit_axes, defer_constant});
 
   // What no convolution took in becomes one, and so takes one pass with its activation.
   result = rewrite(result, {convolve_instead_of_affine, fuse_epilogue});

@@ -110,4 +110,30 @@ std::optional<Value> pointwise_before_reshape(Rewriter& graph, Value value) {
   return graph.reshape(graph.add(pointwise->op, inputs), reshape->op.shape);
 }
 
+// conv(x[n, t, 1, c])  ->  reshape(conv(x[n, t, c])), so that rows and tiles run along an axis that
+// has a length. An image of one pixel stays as it is.
+std::optional<Value> drop_unit_axes(Rewriter& graph, Value value) {
+  auto conv = graph.producer<ir::Conv>(value);
+  if (!conv) return std::nullopt;
+  ir::Window& window = conv->op.window;
+  const ir::Dims data = graph.shape(conv->inputs[ir::Conv::kData]);
+  const ir::Dims result = graph.shape(value);
+  if (ir::product(std::span(data).subspan(1, window.size())) == 1) return std::nullopt;
+  for (auto axis = std::ssize(window); axis > 0; --axis) {
+    const ir::WindowAxis& along = window[axis - 1];
+    if (data[axis] != 1 || result[axis] != 1 || along.taps != 1 || along.pad_begin != 0) continue;
+    window.erase(window.begin() + axis - 1);
+    for (int index = 0; Value & input : conv->inputs) {
+      const int role = index++;
+      if (role == ir::Conv::kBias) continue;
+      ir::Dims shape = graph.shape(input);
+      shape.erase(shape.begin() + axis + (role == ir::Conv::kWeights ? 1 : 0));
+      input = graph.reshape(input, std::move(shape));
+      if (graph[input].op() != nullptr && graph.is_constant(input)) input = graph.defer(input);
+    }
+  }
+  if (window.size() + 2 == data.size()) return std::nullopt;
+  return graph.reshape(graph.add(conv->op, conv->inputs), result);
+}
+
 }  // namespace swath::passes

@@ -47,13 +47,14 @@ Tensor reduce(const ir::Reduce& op, const Tensor& data, const Shape& shape) {
 
 void softmax(std::vector<double>& group, bool logarithm) {
   // With the largest element at zero, no exponential overflows.
-  const double largest = std::ranges::max(group);
-  double sum = 0;
+  const auto largest = std::ranges::max_element(group);
+  const double shift = *largest;
+  double excess = 0;  // Of the sum over 1.
   for (double& x : group) {
-    x -= largest;
-    sum += std::exp(x);
+    x -= shift;
+    excess += &x == &*largest ? std::expm1(x) : std::exp(x);
   }
-  for (double& x : group) x = logarithm ? x - std::log(sum) : std::exp(x) / sum;
+  for (double& x : group) x = logarithm ? x - std::log1p(excess) : std::exp(x) / (1 + excess);
 }
 
 void normalize(std::vector<double>& group, double epsilon) {

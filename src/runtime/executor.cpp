@@ -96,20 +96,21 @@ void Executor::run_band(const Plan& plan, const Band& band, int thread, bool tim
     lookahead.add({first, static_cast<std::size_t>(elements.size())});
   }
 
-  const auto view_of = [&](const Location& location) {
-    View view{addresses_[location.buffer], location.layout};
+  const auto set_view = [&](View& view, const Location& location) {
+    view.data = addresses_[location.buffer];
+    view.layout = location.layout;
     if (const Buffer& buffer = plan.buffers[location.buffer];
         buffer.home == Buffer::Home::kWindow) {
       view.data = state.memory + buffer.offset;
       view.layout.offset -= state.window_starts[location.buffer];
     }
-    return view;
   };
   for (const Band::Action& action : band.actions) {
     const Step& step = plan.steps[action.step];
     if (timed) state.timings.push_back({action.step, thread, Timing::Clock::now()});
-    std::ranges::transform(step.inputs, state.inputs.begin(), view_of);
-    step.stage->run(action.box, {state.inputs.data(), step.inputs.size()}, view_of(step.output),
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) set_view(state.inputs[i], step.inputs[i]);
+    set_view(state.output, step.output);
+    step.stage->run(action.box, {state.inputs.data(), step.inputs.size()}, state.output,
                     Scratch(state.memory + plan.scratch_offset, lookahead));
     if (timed) state.timings.back().end = Timing::Clock::now();
   }

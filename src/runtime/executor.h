@@ -38,6 +38,7 @@ class Executor {
     std::byte* memory = nullptr;
     std::vector<int64_t> window_starts;  // By buffer.
     std::vector<View> inputs;
+    View output;
     std::vector<Timing> timings;
   };
 

@@ -1,5 +1,6 @@
 #include "schedule/bands.h"
 
+#include <ranges>
 #include <set>
 
 #include "lower/cost_model.h"
@@ -52,10 +53,10 @@ Range elements_touched(const runtime::Plan& plan, const Band& band, int buffer) 
 int64_t add_slides(const runtime::Plan& plan, int buffer, Task& task) {
   const int64_t alignment = static_cast<int64_t>(kAlignment) / plan.buffers[buffer].element_bytes;
   Range later;
-  for (auto band = task.rbegin(); band != task.rend(); ++band) {
-    const Range touched = elements_touched(plan, *band, buffer);
+  for (Band& band : std::views::reverse(task)) {
+    const Range touched = elements_touched(plan, band, buffer);
     later = later.hull(touched);
-    band->slides.push_back({buffer, {later.begin / alignment * alignment, touched.end}});
+    band.slides.push_back({buffer, {later.begin / alignment * alignment, touched.end}});
   }
   int64_t most = 0;
   Range before;

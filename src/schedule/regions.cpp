@@ -64,7 +64,9 @@ class Chooser {
  private:
   Candidate best_shape(Range steps) {
     const Rows& rows = tracer_.rows(steps.end - 1);
-    Candidate best = estimate({.steps = steps});
+    // On one thread, steps whose tensors share the cache anyway gain nothing from a region.
+    const bool gains = steps.size() == 1 || target_.forced.band_rows || !are_small(steps);
+    Candidate best = gains ? estimate({.steps = steps}) : Candidate{};
     const auto consider = [&](int axis, int64_t grains) {
       // Few threads may be best where there are many, and the work is small.
       for (int64_t tasks = std::min<int64_t>(threads_, grains); tasks > 1; tasks /= 2) {
@@ -81,6 +83,15 @@ class Chooser {
                ceil_div(rows.whole()[axis].size(), plan_.steps[steps.begin].stage->grain(axis)));
     }
     return best;
+  }
+
+  bool are_small(Range steps) const {
+    double bytes = 0;
+    for (const runtime::Step& step : std::span(plan_.steps).subspan(steps.begin, steps.size())) {
+      const runtime::Buffer& buffer = plan_.buffers[step.output.buffer];
+      bytes = std::max(bytes, static_cast<double>(buffer.elements * buffer.element_bytes));
+    }
+    return 3 * bytes <= budget();
   }
 
   Candidate estimate(RegionShape shape) {

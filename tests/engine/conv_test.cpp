@@ -6,6 +6,7 @@
 
 #include "engine.h"
 #include "ir/text.h"
+#include "lower/conv/onednn.h"
 #include "reference/interpreter.h"
 #include "support/network.h"
 
@@ -136,6 +137,48 @@ INSTANTIATE_TEST_SUITE_P(
         Method{ConvMethod::kSkipPadding, Precision::kHighest, 1e-6, "direct, skipping padding"},
         Method{ConvMethod::kWinograd2, Precision::kHighest, 1e-6, "winograd 2x2"},
         Method{ConvMethod::kWinograd4, Precision::kHigh, 1e-5, "winograd 4x4"}));
+
+TEST(NarrowConv, KeepsItsPrecisionAndItsBitsOnAnyThreads) {
+  for (int seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    Network net(random);
+    const ir::Value x =
+        net.float_input("x", {random.between(1, 2), 4 * random.between(1, 9), 9, 11});
+    ir::Value y = net.conv(x, random.between(1, 27),
+                           {same_window(2, random.one_of({1, 3}), random.between(1, 2))});
+    if (random.chance(0.5))
+      y = net.relu(net.apply(Function::kAdd, y, net.float_input("skip", net.shape(y))));
+    net.output("y", y);
+    const std::vector<Tensor> inputs = net.random_inputs();
+    SCOPED_TRACE(ir::to_text(net.graph()));
+    for (const platform::InstructionSet set : platform::available_instruction_sets()) {
+      const Choices choices{.set = set, .forced = {ConvMethod::kNarrow}};
+      if (net.channels(y) <= 4) {
+        ASSERT_THAT(algorithms(net.graph(), inputs, choices), Contains("direct, narrow"));
+      }
+      const Tensor alone = make_model(net.graph(), choices).run(inputs)[0];
+      ASSERT_TRUE(is_close(alone, reference::run(net.graph(), inputs)[0], 1e-6));
+      const Choices shared{.set = set, .threads = 3, .forced = {ConvMethod::kNarrow, 2}};
+      ASSERT_TRUE(have_same_bits(make_model(net.graph(), shared).run(inputs)[0], alone));
+    }
+  }
+}
+
+TEST(OneDnn, EqualsTheReferenceInEveryForm) {
+  if (!lower::has_onednn()) GTEST_SKIP() << "this build has no oneDNN";
+  int through_onednn = 0;
+  for (int seed = 0; seed < 150; ++seed) {
+    Random random(seed);
+    const auto [graph, inputs] = random_conv(random, false);
+    SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
+    const Choices choices{.threads = 1 + seed % 2, .uses_onednn = true};
+    through_onednn +=
+        static_cast<int>(std::ranges::count(algorithms(graph, inputs, choices), "onednn"));
+    ASSERT_TRUE(is_close(make_model(graph, choices).run(inputs)[0],
+                         reference::run(graph, inputs)[0], 1e-6));
+  }
+  EXPECT_GT(through_onednn, 100);
+}
 
 TEST(Precision, HighestNeverUsesLargeTiles) {
   Random random(0);

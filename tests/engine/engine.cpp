@@ -2,15 +2,16 @@
 
 #include <cstring>
 
-#include "api/engine.h"
+#include "api/graph_engine.h"
 
 namespace swath::testing {
 namespace {
 
-std::shared_ptr<Model::Engine> make_engine(const ir::Graph& graph, const Choices& choices) {
+std::shared_ptr<GraphEngine> make_engine(const ir::Graph& graph, const Choices& choices) {
   const lower::Target target{kernels::kernels_for(choices.set), choices.caches, choices.precision,
-                             choices.forced};
-  return std::make_shared<Model::Engine>(graph, target, choices.threads);
+                             choices.forced, choices.uses_onednn ? choices.threads : 0};
+  return std::make_shared<GraphEngine>(graph, target,
+                                       std::make_shared<platform::ThreadPool>(choices.threads));
 }
 
 }  // namespace

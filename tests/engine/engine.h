@@ -18,6 +18,7 @@ struct Choices {
   Precision precision = Precision::kHighest;
   lower::Forced forced;
   platform::Caches caches = platform::caches();
+  bool uses_onednn = false;
 };
 
 Model make_model(const ir::Graph& graph, const Choices& choices = {});

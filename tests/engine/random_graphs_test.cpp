@@ -14,8 +14,9 @@ Choices random_choices(Random& random) {
   const auto sets = platform::available_instruction_sets();
   Choices choices{.set = sets[random.between(0, std::ssize(sets) - 1)]};
   if (random.chance(0.7)) {
-    choices.forced.conv_method = random.one_of({ConvMethod::kDirect, ConvMethod::kSkipZeros,
-                                                ConvMethod::kSkipPadding, ConvMethod::kWinograd2});
+    choices.forced.conv_method =
+        random.one_of({ConvMethod::kDirect, ConvMethod::kSkipZeros, ConvMethod::kSkipPadding,
+                       ConvMethod::kNarrow, ConvMethod::kWinograd2});
   }
   // So small a cache makes the cost model cut these small tensors as it does large ones.
   if (random.chance(0.5)) choices.caches.level2 = random.between(1, 64) << 10;

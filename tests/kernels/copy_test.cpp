@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/element.h"
 #include "kernels/problem.h"
 
 namespace swath::kernels {
@@ -126,6 +127,21 @@ TEST(Resample, KeepsEveryBitOfALoneTap) {
     }
     kernels.resample(args);
     EXPECT_TRUE(same_bits(output, expected));
+  });
+}
+
+TEST(Halves, ConvertAsTheLanguageDoes) {
+  for_each_problem(50, [](const Kernels& kernels, Problem& problem) {
+    const std::span<float> floats = problem.values(problem.between(1, 70));
+    for (float& value : floats) value *= problem.one_of({1e-6F, 1.0F, 1e5F});
+    const auto halves = problem.buffer<Float16>(std::ssize(floats));
+    const auto back = problem.buffer<float>(std::ssize(floats));
+    kernels.narrow_to_halves(floats.data(), halves.data(), std::ssize(floats));
+    kernels.widen_halves(halves.data(), back.data(), std::ssize(floats));
+    std::vector<Estimate> expected;
+    for (const float value : floats)
+      expected.push_back({static_cast<double>(static_cast<Float16>(value))});
+    EXPECT_TRUE(matches(back, expected));
   });
 }
 

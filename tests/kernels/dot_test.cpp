@@ -127,6 +127,69 @@ TEST(Dot, HasTheSameBitsHoweverItIsCutIntoCalls) {
   });
 }
 
+TEST(NarrowDot, GivesTheFinishedSumOfProducts) {
+  for_each_problem(200, [](const Kernels& kernels, Problem& problem) {
+    const int64_t steps = problem.between(1, 9);
+    const DotInput all = random_input(problem, steps * kNarrowDepth, true);
+    const auto firsts = problem.buffer<int64_t>(steps);
+    for (int64_t i = 0; i < steps; ++i) firsts[i] = all.depth_offsets[i * kNarrowDepth];
+    const int64_t columns =
+        problem.between(1, kernels.panel_vectors * kernels.lanes / kNarrowDepth);
+    DotArgs args = random_sums(problem, {all.data, all.row_offsets, firsts}, columns);
+    args.weights_stride = round_up(columns * kNarrowDepth, kernels.lanes);
+    args.weights = problem.values(steps * args.weights_stride).data();
+
+    std::vector<Estimate> expected = unchanged(output_of(args));
+    for (int64_t row = 0; row < std::ssize(all.row_offsets); ++row) {
+      for (int64_t column = 0; column < columns; ++column) {
+        Sum sum;
+        if (args.start != nullptr) sum.add(args.start[row * args.start_stride + column]);
+        for (int64_t k = 0; k < steps * kNarrowDepth; ++k) {
+          const double weight = args.weights[k / kNarrowDepth * args.weights_stride +
+                                             column * kNarrowDepth + k % kNarrowDepth];
+          sum.add(weight * element(all, row, k));
+        }
+        expected[row * args.output_stride + column] =
+            finished(sum.estimate(), args.finish, row * args.finish.residual_stride + column);
+      }
+    }
+    kernels.narrow_dot(args);
+    EXPECT_TRUE(matches(output_of(args), expected));
+  });
+}
+
+TEST(DotOfDoubles, GivesTheBiasPlusTheSumOfProducts) {
+  for_each_problem(50, [](const Kernels& kernels, Problem& problem) {
+    // Small integers, whose sums are exact.
+    const auto integers = [&](int64_t count) {
+      const auto values = problem.buffer<double>(count);
+      for (double& value : values) value = static_cast<double>(problem.between(-99, 99));
+      return values.data();
+    };
+    const DotInput shape = random_input(problem, problem.between(1, 9), false);
+    const int64_t rows = std::ssize(shape.row_offsets);
+    const int64_t columns = problem.between(1, kernels.lanes);
+    const DoubleDotArgs args{
+        .input = integers(std::ranges::max(shape.row_offsets) + shape.depth_offsets.back() + 1),
+        .row_offsets = shape.row_offsets,
+        .depth_offsets = shape.depth_offsets,
+        .bias = integers(kernels.lanes),
+        .weights = integers(std::ssize(shape.depth_offsets) * kernels.lanes),
+        .columns = columns,
+        .output = integers(rows * columns),
+        .output_stride = columns};
+    kernels.dot_of_doubles(args);
+    for (int64_t i = 0; i < rows * columns; ++i) {
+      double sum = args.bias[i % columns];
+      for (int64_t k = 0; const int64_t offset : args.depth_offsets) {
+        sum += args.input[args.row_offsets[i / columns] + offset] *
+               args.weights[k++ * kernels.lanes + i % columns];
+      }
+      ASSERT_EQ(args.output[i], sum);
+    }
+  });
+}
+
 TEST(MarkNonzeros, MarksAndCountsEverythingButZeros) {
   for_each_problem(200, [](const Kernels& kernels, Problem& problem) {
     const DotInput input = random_input(problem, problem.between(1, kSegmentDepth), true);

@@ -1,6 +1,10 @@
 // What folds into a convolution or a pool, and what must not.
 #include <limits>
 
+#include <gmock/gmock.h>
+
+#include "ir/text.h"
+#include "passes/optimize.h"
 #include "passes/rewrite_test.h"
 
 namespace swath::passes {
@@ -52,6 +56,12 @@ TEST_F(Fusion, ABatchNormThatCannotFoldTakesOnePassWithItsActivation) {
   EXPECT_EQ(remains_of_image(relu(batch_norm(image()))), "conv+clamp");
 }
 
+TEST_F(Fusion, AConvolutionDropsAnAxisOfSizeOne) {
+  const Value x = float_input("x", {1, 4, 9, 1});
+  output("y", relu(conv(x, 6, {.window = {{.taps = 3}, {}}})));
+  EXPECT_THAT(ir::to_text(optimize(graph())), ::testing::HasSubstr("conv{taps=[3], epilogue"));
+}
+
 TEST_F(Fusion, AResidualJoinsTheLaterConvolution) {
   const Value x = image();
   const Value branch = conv(x, 4, 3);
@@ -95,7 +105,7 @@ TEST_F(Fusion, PaddingStaysBeforeSameAndTransposedConvolutions) {
 TEST_F(Fusion, PaddingFollowsItsAxisThroughAReshapeThatKeepsItWhole) {
   const Value x = pad(float_input("x", {2, 1, 9}), 2, 1);
   const ir::Conv op{{{}, {.taps = 3}}};
-  EXPECT_EQ(remains_of_image(conv(reshape(x, {2, 1, 1, 12}), 4, op)), "reshape conv");
+  EXPECT_EQ(remains_of_image(conv(reshape(x, {2, 1, 1, 12}), 4, op)), "reshape conv reshape");
   EXPECT_EQ(remains_of_image(conv(reshape(x, {2, 1, 3, 4}), 4, op)), "pad reshape conv");
 }
 

@@ -25,7 +25,7 @@ TEST_F(Constants, AreNotWrittenOutByALargeBroadcast) {
 }
 
 TEST_F(Constants, LargeWeightsAreReadOnlyWhenAskedFor) {
-  const Tensor elements = random.tensor({32, 32, 3, 3});
+  Tensor elements = random.tensor({32, 32, 3, 3});
   const auto reads = std::make_shared<int>(0);
   const Value weights = constant(ir::Constant(DType::kFloat32, elements.shape(), [=] {
     ++*reads;

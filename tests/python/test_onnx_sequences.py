@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-import swath
 from onnx_models import assert_matches, check, normal, run_node, scalar, weights
 
 X = normal(4, 2, 3)
@@ -43,9 +42,8 @@ def test_lstm_takes_a_cell_and_peepholes():
     check("LSTM", X, *parameters("LSTM"), *operands, hidden_size=HIDDEN, outputs=3)
 
 
-def test_a_sequence_whose_length_varies_is_refused():
-    with pytest.raises(swath.Error, match="fixed length"):
-        run_node("GRU", X, *parameters("GRU"), hidden_size=HIDDEN, varying=(0,))
+def test_a_sequence_s_length_may_vary():
+    check("GRU", X, *parameters("GRU"), hidden_size=HIDDEN, varying=(0,))
 
 
 def in_parts(z):

@@ -37,12 +37,14 @@ def assert_agrees_with_onnxruntime(path, inputs, threads):
     peer = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     model = swath.load(path, threads=threads)
     # The first size comes again at the end, to run on memory that the others have used.
-    for x in [*inputs, inputs[0]]:
-        outputs = model.run(x)
+    for given in [*inputs, inputs[0]]:
+        arrays = given if isinstance(given, tuple) else (given,)
+        feeds = {port.name: x for port, x in zip(peer.get_inputs(), arrays, strict=True)}
+        outputs = model.run(feeds)
         assert list(outputs) == [output.name for output in peer.get_outputs()]
-        answers = peer.run(None, {peer.get_inputs()[0].name: x})
+        answers = peer.run(None, feeds)
         for (name, actual), expected in zip(outputs.items(), answers, strict=True):
-            where = f"{name} for an input of shape {x.shape}"
+            where = f"{name} for an input of shape {arrays[0].shape}"
             assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype), where
             error = actual.astype(np.float64) - expected
             # ONNX Runtime's Sigmoid is only good to about 1e-7 near 0, hence the second test.
@@ -67,3 +69,30 @@ def test_the_audio_model_agrees_with_onnxruntime(shared, threads):
         for extra in (2047, 0, 6001)
     ]
     assert_agrees_with_onnxruntime(shared / "models" / "nafx_tcn.onnx", inputs, threads)
+
+
+# For each model: the shapes of its float inputs, or the value of an integer one.
+SPEECH_MODELS = {
+    "basic_pitch": [[(1, 43844, 1)], [(2, 43844, 1)]],
+    "firered_vad_stream": [[(1, 100, 80)], [(2, 7, 80)]],
+    "firered_vad_stream_cache": [[(1, frames, 80), (8, 1, 128, 19)] for frames in (1, 30)],
+    "gtcrn_stream": [[(1, 257, 1, 2), (2, 1, 16, 16, 33), (2, 3, 1, 1, 16), (2, 1, 33, 16)]],
+    "silero_vad": [
+        [(1, 576), (2, 1, 128), 16000],
+        [(1, 288), (2, 1, 128), 8000],
+        [(3, 576), (2, 3, 128), 16000],
+    ],
+}
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("name", SPEECH_MODELS)
+def test_a_speech_model_agrees_with_onnxruntime(shared, name, threads):
+    random = np.random.default_rng(0)
+
+    def make(shape):
+        is_value = isinstance(shape, int)
+        return np.array(shape) if is_value else random.normal(0, 0.1, shape).astype(np.float32)
+
+    inputs = [tuple(map(make, shapes)) for shapes in SPEECH_MODELS[name]]
+    assert_agrees_with_onnxruntime(shared / "models" / f"{name}.onnx", inputs, threads)

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "import/import.h"
 #include "import/storage.h"
-#include "ir/graph.h"
 
 namespace swath::import::onnx {
 
@@ -16,6 +16,7 @@ inline bool starts_like_model(Bytes bytes) {
 }
 
 // External data must lie inside `folder`, and with none it is refused.
-ir::Graph import_model(const Storage& storage, const std::optional<std::filesystem::path>& folder);
+Imported import_model(const Storage& storage, const std::optional<std::filesystem::path>& folder,
+                      std::span<const std::string> outputs);
 
 }  // namespace swath::import::onnx

@@ -43,10 +43,29 @@ TensorProto parse_tensor(const Field& message) {
   return tensor;
 }
 
-AttributeProto parse_attribute(const Field& message) {
-  enum { kName = 1, kFloat, kInteger, kString, kTensor, kFloats = 7, kIntegers, kStrings };
-  enum { kType = 20 };
-  enum { kIsFloat = 1, kIsInteger, kIsString, kIsTensor, kIsFloats = 6, kIsIntegers, kIsStrings };
+// What a node's op_type is, in a call of this operator or function.
+std::string full_name(const std::string& domain, const std::string& name,
+                      const std::string& overload) {
+  return (is_standard_domain(domain) ? "" : domain + ".") + name +
+         (overload.empty() ? "" : ":" + overload);
+}
+
+// `depth` counts the graphs around the message.
+GraphProto parse_graph(const Field& message, int depth);
+
+AttributeProto parse_attribute(const Field& message, int depth) {
+  enum { kName = 1, kFloat, kInteger, kString, kTensor, kGraph, kFloats, kIntegers, kStrings };
+  enum { kType = 20, kReference };
+  enum {
+    kIsFloat = 1,
+    kIsInteger,
+    kIsString,
+    kIsTensor,
+    kIsGraph,
+    kIsFloats,
+    kIsIntegers,
+    kIsStrings
+  };
 
   // Writers may leave out a zero or an empty list, so only the type says what there is.
   std::int64_t type = 0;
@@ -54,7 +73,9 @@ AttributeProto parse_attribute(const Field& message) {
   float real = 0;
   std::int64_t integer = 0;
   std::string text;
+  std::string reference;
   TensorProto tensor;
+  GraphProto graph;
   std::vector<float> reals;
   std::vector<std::int64_t> integers;
   std::vector<std::string> texts;
@@ -67,17 +88,21 @@ AttributeProto parse_attribute(const Field& message) {
       case kInteger:  integer = field.integer(); break;
       case kString:   text = field.text(); break;
       case kTensor:   tensor = parse_tensor(field); break;
+      case kGraph:    graph = parse_graph(field, depth + 1); break;
+      case kReference: reference = field.text(); break;
       case kFloats:   field.append_to(reals); break;
       case kIntegers: field.append_to(integers); break;
       case kStrings:  texts.push_back(field.text()); break;
       default: break;
     }
   }
+  if (!reference.empty()) return {name, {}, reference};
   switch (type) {
     case kIsFloat:    return {name, real};
     case kIsInteger:  return {name, integer};
     case kIsString:   return {name, std::move(text)};
     case kIsTensor:   return {name, std::move(tensor)};
+    case kIsGraph:    return {name, std::make_shared<GraphProto>(std::move(graph))};
     case kIsFloats:   return {name, std::move(reals)};
     case kIsIntegers: return {name, std::move(integers)};
     case kIsStrings:  return {name, std::move(texts)};
@@ -86,19 +111,21 @@ AttributeProto parse_attribute(const Field& message) {
   // clang-format on
 }
 
-NodeProto parse_node(const Field& message) {
-  enum { kInput = 1, kOutput, kName, kOpType, kAttribute, kDomain = 7 };
+NodeProto parse_node(const Field& message, int depth) {
+  enum { kInput = 1, kOutput, kName, kOpType, kAttribute, kDomain = 7, kOverload };
   NodeProto node;
   std::string domain;
+  std::string overload;
   for (const Field& field : message.fields()) {
     if (field.number == kInput) node.inputs.push_back(field.text());
     if (field.number == kOutput) node.outputs.push_back(field.text());
     if (field.number == kName) node.name = field.text();
     if (field.number == kOpType) node.op_type = field.text();
-    if (field.number == kAttribute) node.attributes.push_back(parse_attribute(field));
+    if (field.number == kAttribute) node.attributes.push_back(parse_attribute(field, depth));
     if (field.number == kDomain) domain = field.text();
+    if (field.number == kOverload) overload = field.text();
   }
-  if (!is_standard_domain(domain)) node.op_type = domain + "." + node.op_type;
+  node.op_type = full_name(domain, node.op_type, overload);
   return node;
 }
 
@@ -143,20 +170,22 @@ ValueInfoProto parse_value_info(const Field& message) {
   return value;
 }
 
-GraphProto parse_graph(const Field& message) {
+GraphProto parse_graph(const Field& message, int depth) {
+  constexpr int kMaxDepth = 32;
+  if (depth > kMaxDepth) throw past_limit("graphs nest over {} deep", kMaxDepth);
   enum { kNode = 1, kInitializer = 5, kInput = 11, kOutput = 12, kSparseInitializer = 15 };
   GraphProto graph;
   for (const Field& field : message.fields()) {
-    if (field.number == kNode) graph.nodes.push_back(parse_node(field));
+    if (field.number == kNode) graph.nodes.push_back(parse_node(field, depth));
     if (field.number == kInitializer) graph.initializers.push_back(parse_tensor(field));
     if (field.number == kInput) graph.inputs.push_back(parse_value_info(field));
-    if (field.number == kOutput) graph.outputs.push_back(parse_value_info(field).name);
+    if (field.number == kOutput) graph.outputs.push_back(parse_value_info(field));
     if (field.number == kSparseInitializer) throw unsupported("sparse tensors are not supported");
   }
   return graph;
 }
 
-void parse_opset(const Field& message, ModelProto& model) {
+void parse_opset(const Field& message, std::optional<std::int64_t>& opset) {
   enum { kDomain = 1, kVersion = 2 };
   std::string domain;
   std::int64_t version = 0;
@@ -164,17 +193,53 @@ void parse_opset(const Field& message, ModelProto& model) {
     if (field.number == kDomain) domain = field.text();
     if (field.number == kVersion) version = field.integer();
   }
-  if (is_standard_domain(domain)) model.opset = version;
+  if (is_standard_domain(domain)) opset = version;
+}
+
+std::pair<std::string, FunctionProto> parse_function(const Field& message) {
+  enum { kName = 1, kInput = 4, kOutput, kNode = 7, kOpset = 9, kDomain, kDefault, kOverload = 13 };
+  FunctionProto function;
+  std::string name;
+  std::string domain;
+  std::string overload;
+  for (const Field& field : message.fields()) {
+    if (field.number == kName) name = field.text();
+    if (field.number == kDomain) domain = field.text();
+    if (field.number == kOverload) overload = field.text();
+    if (field.number == kInput) function.inputs.push_back(field.text());
+    if (field.number == kOutput) function.outputs.push_back(field.text());
+    if (field.number == kNode) function.nodes.push_back(parse_node(field, 0));
+    if (field.number == kDefault) function.defaults.push_back(parse_attribute(field, 0));
+    if (field.number == kOpset) parse_opset(field, function.opset);
+  }
+  return {full_name(domain, name, overload), std::move(function)};
 }
 
 }  // namespace
 
+std::vector<GraphProto*> NodeProto::graphs() const {
+  std::vector<GraphProto*> found;
+  for (const AttributeProto& attribute : attributes) {
+    const auto* const graph = std::get_if<std::shared_ptr<GraphProto>>(&attribute.content);
+    if (graph != nullptr) found.push_back(graph->get());
+  }
+  return found;
+}
+
+void NodeProto::for_each_name_read(const std::function<void(const std::string&)>& visit) const {
+  for (const std::string& input : inputs) {
+    if (!input.empty()) visit(input);
+  }
+  for (const GraphProto* const graph : graphs()) std::ranges::for_each(graph->captures, visit);
+}
+
 ModelProto parse_model(Bytes bytes) {
-  enum { kGraph = 7, kOpset = 8 };
+  enum { kGraph = 7, kOpset = 8, kFunction = 25 };
   ModelProto model;
   for (const Field& field : fields_of(bytes)) {
-    if (field.number == kGraph) model.graph = parse_graph(field);
-    if (field.number == kOpset) parse_opset(field, model);
+    if (field.number == kGraph) model.graph = parse_graph(field, 0);
+    if (field.number == kOpset) parse_opset(field, model.opset);
+    if (field.number == kFunction) model.functions.insert(parse_function(field));
   }
   return model;
 }

@@ -38,23 +38,28 @@ std::vector<Operand> Node::inputs() {
   return all;
 }
 
+Tensor Node::known_tensor(int index) {
+  if (auto tensor = known_table(input(index))) return *std::move(tensor);
+  throw Deferred{index};
+}
+
 ir::Dims Node::known_sizes(int index) {
   const Operand x = input(index);
   if (is_float(x.dtype())) {
     throw malformed("\"{}\" must hold integers, not {}", proto_.inputs[index], name_of(x.dtype()));
   }
   if (auto sizes = builder().dims_in(x.value())) return *std::move(sizes);
-  throw not_known(index);
+  throw Deferred{index};
 }
 
 Shape Node::known_integers(int index) {
   if (auto integers = ir::numbers(known_sizes(index))) return *std::move(integers);
-  throw not_known(index);
+  throw Deferred{index};
 }
 
 std::vector<double> Node::known_numbers(int index) {
   if (auto numbers = import::known_numbers(input(index))) return *std::move(numbers);
-  throw not_known(index);
+  throw Deferred{index};
 }
 
 double Node::known_number(int index) {
@@ -129,11 +134,6 @@ const AttributeProto::Content* Node::find(std::string_view name) {
   return &found->content;
 }
 
-Error Node::not_known(int index) const {
-  return unsupported("\"{}\" is known only at run time, which is not supported for input {}",
-                     proto_.inputs[index], index);
-}
-
 int resolve_axis(int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) throw malformed("there is no axis {} in rank {}", axis, rank);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
@@ -142,7 +142,7 @@ int resolve_axis(int64_t axis, int rank) {
 Axes resolve_axes(const ir::Dims& axes, int rank) {
   Axes resolved;
   for (const ir::Dim& axis : axes) {
-    if (!axis.is_number()) throw unsupported("axes that vary with a shape are not supported");
+    if (!axis.is_number()) throw Deferred{};
     resolved.push_back(resolve_axis(axis.number(), rank));
     if (std::ranges::count(resolved, resolved.back()) > 1) {
       throw malformed("{} names an axis twice", axes);

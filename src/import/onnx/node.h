@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/errors.h"
+#include "import/deferred.h"
 #include "import/onnx/messages.h"
 #include "import/onnx/tensors.h"
 #include "import/operand.h"
@@ -33,6 +34,8 @@ class Node {
   ir::Builder& builder() const { return context_.builder; }
   int64_t opset() const { return context_.opset; }
 
+  Operand constant(const Tensor& tensor) const { return {builder(), builder().constant(tensor)}; }
+
   // Inputs.
 
   bool has_input(int index);
@@ -42,7 +45,8 @@ class Node {
   // One or more.
   std::vector<Operand> inputs();
 
-  // The elements of an input that must be known before a run. Sizes may be symbolic.
+  // The elements of an input. These throw Deferred until they are known. Sizes may be symbolic.
+  Tensor known_tensor(int index);
   ir::Dims known_sizes(int index);
   Shape known_integers(int index);
   std::vector<double> known_numbers(int index);
@@ -99,7 +103,6 @@ class Node {
 
  private:
   const AttributeProto::Content* find(std::string_view name);
-  Error not_known(int index) const;
 
   const NodeProto& proto_;
   std::vector<std::optional<Operand>> inputs_;

@@ -4,6 +4,7 @@
 // family of them, and ends with its rows of the table.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ struct Operator {
   Outputs (*expand)(Node& node);
 };
 
+const std::map<std::string_view, Operator>& all_operators();
+
 // Null if there is none.
 const Operator* find_operator(std::string_view name);
 
@@ -32,7 +35,9 @@ using Family = std::span<const Operator>;
 Family activation_operators();
 Family arithmetic_operators();
 Family constant_operators();
+Family control_flow_operators();
 Family convolution_operators();
+Family detection_operators();
 Family fourier_operators();
 Family indexing_operators();
 Family logic_operators();
@@ -44,6 +49,7 @@ Family reduction_operators();
 Family reshaping_operators();
 Family resizing_operators();
 Family sampling_operators();
+Family selecting_operators();
 Family slicing_operators();
 
 // Operators that are one core function of their inputs.

@@ -84,6 +84,7 @@ DType element_type(std::int64_t data_type) {
 }
 
 ir::Constant TensorReader::read(const TensorProto& tensor) {
+  if (tensor.elements) return ir::Constant(*tensor.elements);
   const DType dtype = element_type(tensor.data_type);
   const Shape& shape = tensor.dims;
   if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; })) {

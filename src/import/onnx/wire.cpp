@@ -90,7 +90,7 @@ void Field::append_to(std::vector<float>& list) const {
 std::vector<Field> fields_of(Bytes message) {
   std::vector<Field> fields;
   translating_errors([&] {
-    protozero::pbf_reader reader(as_text(message).data(), message.size());
+    protozero::pbf_reader reader(reinterpret_cast<const char*>(message.data()), message.size());
     while (reader.next()) {
       fields.push_back({reader.tag(), reader.wire_type(), read_payload(reader)});
     }

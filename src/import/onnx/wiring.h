@@ -16,6 +16,11 @@ struct Needed {
   std::unordered_set<std::string_view> values;
 };
 
+// Lists, in each graph inside `graph`, the names that it takes from around it.
+void find_captures(GraphProto& graph);
+
+bool defines(const GraphProto& graph, std::string_view name);
+
 // Throws unless each needed value is defined once, before it is read.
 Needed find_needed(const GraphProto& graph);
 

@@ -1,5 +1,6 @@
 // Types and text of Pointwise and Cast.
 #include "base/errors.h"
+#include "ir/elements.h"
 #include "ir/ops/attributes.h"
 #include "ir/ops/checks.h"
 #include "ir/ops/rules.h"
@@ -39,6 +40,14 @@ void expect_defined_for(Function function, const Type& operand) {
     case kPower:
     case kPrelu:
       expect_number(operand);
+      break;
+    case kBitAnd:
+    case kBitOr:
+    case kBitXor:
+    case kShiftLeft:
+    case kShiftRight:
+      if (!is_integer(operand.dtype))
+        throw malformed("expected integers, but got {}", operand.to_string());
       break;
     default:
       expect_float(operand);

@@ -159,7 +159,9 @@ class Tile {
 };
 
 template <Method kMethod, int kVectors, typename Lanes>
-HWY_NOINLINE HWY_FLATTEN void run_tiles(const DepthwiseArgs& shared, Range channels, Lanes lanes) {
+HWY_NOINLINE HWY_FLATTEN void run_tiles(const DepthwiseArgs& shared, Range channels,
+                                        const Lanes& given) {
+  const Lanes lanes = given;
   const DepthwiseArgs args = shared;  // A copy, which no store can alias.
   for (int64_t pixel = 0; pixel < args.pixels; pixel += kPixels) {
     const int64_t column = args.first_column + pixel * args.stride;

@@ -42,6 +42,24 @@ struct DotArgs {
   std::span<const float> upcoming;
 };
 
+// A narrow dot takes the same arguments, for columns that are too few to fill a tile. Each depth
+// offset stands for this many adjacent inputs, and a row of its weights is [column][input]. It adds
+// in another order than the dot, and its depth cannot be cut into calls with the same bits.
+inline constexpr int kNarrowDepth = 4;
+
+// The same product in float64, starting from a bias and with no finish. The bias and each row of
+// the weights are padded to as many elements as a vector has floats.
+struct DoubleDotArgs {
+  const double* input = nullptr;
+  std::span<const int64_t> row_offsets;
+  std::span<const int64_t> depth_offsets;
+  const double* bias = nullptr;
+  const double* weights = nullptr;
+  int64_t columns = 0;
+  double* output = nullptr;
+  int64_t output_stride = 0;
+};
+
 // A sparse dot takes its depth in segments of up to this many adjacent inputs,
 inline constexpr int kSegmentDepth = 64;
 

@@ -9,6 +9,11 @@ namespace swath::kernels::SWATH_TARGET {
 template <int kRows, int kVectors>
 class Tile {
  public:
+  // Zeros, which are never finished.
+  HWY_INLINE Tile() : first_row_(0), last_lanes_(kLanes) {
+    for_each([](Vector& sum, int, int, const auto&) { sum = zero(); });
+  }
+
   HWY_INLINE Tile(const DotArgs& args, int64_t first_row)
       : first_row_(first_row), last_lanes_(args.columns - int64_t{kVectors - 1} * kLanes) {
     if (args.start == nullptr) {
@@ -21,6 +26,9 @@ class Tile {
       sum = lanes.load(start + row * stride + column);
     });
   }
+
+  HWY_INLINE Vector sum(int row, int vector) const { return sums_[row][vector]; }
+  HWY_INLINE void add(int row, int vector, Vector value) { sums_[row][vector] += value; }
 
   HWY_INLINE void multiply_add(int row, int vector, Vector input, Vector weights) {
     sums_[row][vector] = hn::MulAdd(input, weights, sums_[row][vector]);

@@ -8,7 +8,8 @@ namespace swath::kernels {
 
 // Whether the pointwise kernel computes `function`.
 constexpr bool has_kernel(Function function) {
-  return function <= Function::kPrelu && function != Function::kNot && function != Function::kPower;
+  if (operand_count(function) == 1) return function <= Function::kGelu;
+  return function <= Function::kPrelu && function != Function::kPower;
 }
 
 // output[row][column] = function(x[row][column], y[row][column]). The output may be x itself.

@@ -147,13 +147,20 @@ HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
           line.fold(splat(kInfinity), itself, [](Vector a, Vector b) { return minimum(a, b); }));
     case kMax:
       return line.set(largest());
-    case kSoftmax:
-    case kLogSoftmax: {
+    case kSoftmax: {
       const Vector shift = largest();
       const Vector total = sum([&](Vector x) { return exp(x - shift); });
-      if (args.kind == kSoftmax) return line.map([&](Vector x) { return exp(x - shift) / total; });
-      const Vector log_total = log(total);
-      return line.map([&](Vector x) { return x - shift - log_total; });
+      return line.map([&](Vector x) { return exp(x - shift) / total; });
+    }
+    case kLogSoftmax: {
+      // Leaving out one largest element's 1 keeps the digits of a probability close to it.
+      const Vector shift = largest();
+      const Vector ties = sum([&](Vector x) { return hn::IfThenElseZero(x == shift, splat(1)); });
+      const Vector others =
+          sum([&](Vector x) { return hn::IfThenZeroElse(x == shift, exp(x - shift)); });
+      const Vector log_total = log_of_one_plus(others + (ties - splat(1)));
+      const Vector poison = shift - shift;  // An infinite largest element leaves no probabilities.
+      return line.map([&](Vector x) { return x - shift - (log_total + poison); });
     }
     case kNormalize: {
       // The deviations from a first mean add up to that mean's rounding error, which matters where

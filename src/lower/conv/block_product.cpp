@@ -83,7 +83,9 @@ Work BlockProduct::work(int64_t pixels, Range outputs, double present) const {
   const auto vectors = static_cast<double>(filters_.vectors_for(outputs));
   const auto blocks = static_cast<double>(block_count(pixels));
   const auto lanes = static_cast<double>(target_.lanes());
-  Work work{.multiply_adds = rows * depth * vectors,
+  Work work{.multiply_adds = rows * depth *
+                             CostModel::dot_vectors(filters_.vectors_for(outputs),
+                                                    target_.kernels.panel_vectors),
             .moves = rows * (vectors + 1),
             .calls = blocks * std::ceil(vectors / target_.kernels.panel_vectors),
             .weight_bytes = depth * vectors * lanes * kFloatBytes,

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "lower/conv/block_product.h"
+#include "lower/conv/offsets.h"
 #include "lower/conv/zones.h"
 #include "lower/copy.h"
 #include "lower/cost_model.h"
@@ -17,17 +18,6 @@ constexpr int64_t kMaxPlanarChannels = 8;
 // Runs of fewer pixels than this would each make a pass over the weights for little. They are
 // computed side by side, and copied to their places.
 constexpr int64_t kShortRun = 48;
-
-// Lists `layout.offset_of(index) - layout.offset + first` for each index of `box`, each followed by
-// the next `run - 1` offsets at `run_stride`.
-void list_offsets(const Box& box, const Index& strides, int64_t first, int64_t run,
-                  int64_t run_stride, int64_t* offsets) {
-  const Layout layout{.rank = box.rank(), .strides = strides, .offset = first};
-  box.for_each_index([&](const Index& index) {
-    int64_t offset = layout.offset_of(index);
-    for (int64_t i = 0; i < run; ++i, offset += run_stride) *offsets++ = offset;
-  });
-}
 
 // Holds `box` with the channels where `source` has them, so that rows are copied whole.
 Layout holding_like(const Box& box, const Layout& source) {
@@ -45,19 +35,22 @@ bool is_padded(const Geometry& geometry, const Box& box) {
 
 class DirectConv final : public ConvAlgorithm {
  public:
-  DirectConv(const Target& target, Geometry geometry, const Filters& filters, ConvMethod method)
+  DirectConv(const Target& target, Geometry geometry, const Filters& filters, ConvMethod method,
+             const NarrowProduct* narrow)
       : target_(target),
         geometry_(std::move(geometry)),
         taps_(geometry_.taps()),
         filters_(filters),
         product_(target, filters, method == ConvMethod::kSkipZeros),
+        narrow_(method == ConvMethod::kNarrow ? narrow : nullptr),
         method_(method) {
     if (method == ConvMethod::kSkipPadding) zones_.emplace(geometry_);
-    may_copy_ = (!zones_ && is_padded(geometry_, Box(geometry_.output))) || takes_planes();
+    pads_ = !zones_ && is_padded(geometry_, Box(geometry_.output));
   }
 
   std::string name() const override {
     if (method_ == ConvMethod::kDirect) return "direct";
+    if (narrow_ != nullptr) return "direct, narrow";
     return zones_ ? "direct, skipping padding" : "direct, skipping zeros";
   }
 
@@ -73,10 +66,12 @@ class DirectConv final : public ConvAlgorithm {
   }
 
   Work work(const Box& box) const override {
-    Work work = product_.work(box.pixels().size(), box.channels(), share_inside());
+    const int64_t pixels = box.pixels().size();
+    Work work = narrow_ != nullptr ? narrow_->work(pixels, box.channels())
+                                   : product_.work(pixels, box.channels(), share_inside());
     if (zones_) {
       work = work_by_zones(box, work.weight_bytes);
-    } else if (is_padded(geometry_, box)) {
+    } else if (pads_ && is_padded(geometry_, box)) {
       work += copy_work(target_, geometry_.reach(box));
     }
     work.flops = geometry_.flops(box);
@@ -86,15 +81,21 @@ class DirectConv final : public ConvAlgorithm {
   void reserve(const Box& box, Scratch& scratch) const override { take(box, scratch); }
 
   void run(const Box& box, const ConvOperands& given, Scratch scratch) const override {
-    const Memory memory = take(box, scratch);
+    Memory memory = take(box, scratch);
     ConvOperands operands = given;
     // The dot would jump between planes, and wait for each of their lines. A copy streams them in.
-    if ((!zones_ && is_padded(geometry_, box)) || !given.data.layout.has_adjacent_channels()) {
+    if ((pads_ && is_padded(geometry_, box)) || !given.data.layout.has_adjacent_channels()) {
       const Box reach = geometry_.reach(box);
       operands.data = {memory.padded.data(), holding_like(reach, given.data.layout)};
       copy_padded(target_, reach, Box(geometry_.input), given.data, operands.data, 0);
     }
-    list_depth(operands.data.layout, memory.depth);
+    list_depth(geometry_, taps_, operands.data.layout, memory.depth);
+    if (narrow_ != nullptr) {
+      const std::size_t count = memory.depth.size() / kernels::kNarrowDepth;
+      for (std::size_t i = 0; i < count; ++i)
+        memory.depth[i] = memory.depth[i * kernels::kNarrowDepth];
+      memory.depth = memory.depth.first(count);
+    }
 
     if (!zones_) return multiply(box, std::array{Range{0, filters_.depth()}}, operands, memory);
     zones_->for_each(box, [&](const Box& zone, const Box& taps) {
@@ -118,13 +119,14 @@ class DirectConv final : public ConvAlgorithm {
     return {scratch.take<int64_t>(box.pixels().size()),
             scratch.take<int64_t>(filters_.depth()),
             scratch.take<Range>(zones_ ? taps_.pixels().size() + 1 : 0),
-            scratch.take<float>(may_copy_ ? geometry_.reach(box).size() : 0),
+            scratch.take<float>(pads_ || takes_planes() ? geometry_.reach(box).size() : 0),
             product_.take(scratch),
             scratch.take<float>(narrow.size())};
   }
 
   bool takes_planes() const {
-    return method_ != ConvMethod::kSkipZeros && geometry_.input.back() <= kMaxPlanarChannels;
+    return method_ != ConvMethod::kSkipZeros && narrow_ == nullptr && geometry_.rank() > 2 &&
+           geometry_.input.back() <= kMaxPlanarChannels;
   }
 
   // Computes `box` from these parts of the depth.
@@ -145,18 +147,23 @@ class DirectConv final : public ConvAlgorithm {
     }
 
     const View& data = operands.data;
-    list_pixels(box, data.layout, memory.pixels);
+    list_pixels(geometry_, box, data.layout, memory.pixels);
     std::span<const int64_t> pixels = memory.pixels;
     runs.for_each([&](const auto& offsets) {
-      product_.run({.input = {data.floats(), pixels.first(run.size), memory.depth},
-                    .parts = parts,
-                    .group_stride = geometry_.channels() * data.layout.channel_stride(),
-                    .outputs = box.channels(),
-                    .bias = operands.bias,
-                    .output = operands.output.floats() + offsets[0],
-                    .output_stride = run.strides[0],
-                    .finish = operands.finish(offsets[1], run.strides[1])},
-                   memory.product);
+      const BlockProduct::Operands part{
+          .input = {data.floats(), pixels.first(run.size), memory.depth},
+          .parts = parts,
+          .group_stride = geometry_.channels() * data.layout.channel_stride(),
+          .outputs = box.channels(),
+          .bias = operands.bias,
+          .output = operands.output.floats() + offsets[0],
+          .output_stride = run.strides[0],
+          .finish = operands.finish(offsets[1], run.strides[1])};
+      if (narrow_ != nullptr) {
+        narrow_->run(part, *memory.product.lookahead);
+      } else {
+        product_.run(part, memory.product);
+      }
       pixels = pixels.subspan(run.size);
     });
   }
@@ -207,36 +214,15 @@ class DirectConv final : public ConvAlgorithm {
     return share;
   }
 
-  // Where each pixel's first tap lies.
-  void list_pixels(const Box& box, const Layout& data, std::span<int64_t> offsets) const {
-    Index strides = data.strides;
-    int64_t first = data.offset;
-    for (int axis = 1; axis < geometry_.channel_axis(); ++axis) {
-      strides[axis] *= geometry_.along(axis).stride;
-      first -= geometry_.along(axis).pad_begin * data.strides[axis];
-    }
-    const int last = geometry_.column_axis();
-    list_offsets(box.pixels().pixels(), strides, first + box[last].begin * strides[last],
-                 box[last].size(), strides[last], offsets.data());
-  }
-
-  // Where each tap's channels lie, from the first tap.
-  void list_depth(const Layout& data, std::span<int64_t> offsets) const {
-    Index strides = data.strides;
-    for (int axis = 1; axis < geometry_.channel_axis(); ++axis) {
-      strides[axis] *= geometry_.along(axis).dilation;
-    }
-    list_offsets(taps_, strides, 0, geometry_.channels(), data.channel_stride(), offsets.data());
-  }
-
   const Target& target_;
   Geometry geometry_;
   Box taps_;
   const Filters& filters_;
   BlockProduct product_;
+  const NarrowProduct* narrow_;
   ConvMethod method_;
   std::optional<Zones> zones_;  // Only if padding is skipped.
-  bool may_copy_ = false;
+  bool pads_ = false;           // Whether any box needs a padded copy.
 };
 
 }  // namespace
@@ -244,14 +230,16 @@ class DirectConv final : public ConvAlgorithm {
 bool suits_direct(const Target& target, const Geometry& geometry, const Filters& filters,
                   ConvMethod method) {
   if (method == ConvMethod::kDirect) return true;
+  if (method == ConvMethod::kNarrow) return NarrowProduct::suits(target, filters);
   if (!filters.are_finite()) return false;  // Zero times infinity must give NaN.
   if (method == ConvMethod::kSkipZeros) return BlockProduct::can_skip_zeros(target, filters);
   return filters.depth() > 0 && is_padded(geometry, Box(geometry.output));
 }
 
 std::unique_ptr<ConvAlgorithm> make_direct(const Target& target, const Geometry& geometry,
-                                           const Filters& filters, ConvMethod method) {
-  return std::make_unique<DirectConv>(target, geometry, filters, method);
+                                           const Filters& filters, ConvMethod method,
+                                           const NarrowProduct* narrow) {
+  return std::make_unique<DirectConv>(target, geometry, filters, method, narrow);
 }
 
 }  // namespace swath::lower

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lower/conv/algorithm.h"
+#include "lower/conv/narrow_product.h"
 
 namespace swath::lower {
 
@@ -11,7 +12,9 @@ bool suits_direct(const Target& target, const Geometry& geometry, const Filters&
 
 // kSkipZeros counts the zeros in each block of pixels, and leaves them out if that pays.
 // kSkipPadding gives each pixel only its taps inside the input, in place of a padded copy.
+// kNarrow multiplies through `narrow`.
 std::unique_ptr<ConvAlgorithm> make_direct(const Target& target, const Geometry& geometry,
-                                           const Filters& filters, ConvMethod method);
+                                           const Filters& filters, ConvMethod method,
+                                           const NarrowProduct* narrow = nullptr);
 
 }  // namespace swath::lower

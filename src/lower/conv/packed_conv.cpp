@@ -64,11 +64,14 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
 
   std::unique_ptr<ConvAlgorithm> direct;
   double least = std::numeric_limits<double>::infinity();
-  for (const ConvMethod method :
-       {ConvMethod::kDirect, ConvMethod::kSkipZeros, ConvMethod::kSkipPadding}) {
+  for (const ConvMethod method : {ConvMethod::kDirect, ConvMethod::kSkipZeros,
+                                  ConvMethod::kSkipPadding, ConvMethod::kNarrow}) {
     if (method == ConvMethod::kSkipZeros && !data_has_zeros && method != forced) continue;
     if (!suits_direct(target_, geometry, part.filters, method)) continue;
-    auto candidate = make_direct(target_, geometry, part.filters, method);
+    if (method == ConvMethod::kNarrow && !part.narrow) {
+      part.narrow = std::make_unique<NarrowProduct>(target_, part.filters, pool_);
+    }
+    auto candidate = make_direct(target_, geometry, part.filters, method, part.narrow.get());
     const double cost = cycles(method, candidate->work(all));
     if (cost >= least) continue;
     least = cost;

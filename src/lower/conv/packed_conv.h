@@ -7,6 +7,7 @@
 
 #include "ir/ops/windowed.h"
 #include "lower/conv/algorithm.h"
+#include "lower/conv/narrow_product.h"
 #include "lower/conv/winograd_scheme.h"
 
 namespace swath::lower {
@@ -37,6 +38,7 @@ class PackedConv {
   struct Part {
     Layout taps;  // In the dense weights.
     Filters filters;
+    std::unique_ptr<NarrowProduct> narrow;
     std::map<int, WinogradFilters> winograd;  // By a tile's outputs along an axis.
   };
 

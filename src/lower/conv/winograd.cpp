@@ -269,14 +269,16 @@ Work winograd_work(const Target& target, const Geometry& geometry, const Winogra
   const auto outputs = static_cast<double>(plain.vectors_for(box.channels()));
   // A partial vector of inputs takes the transform's slower path, and counts twice.
   const int64_t channels = geometry.reach(box).channels().size();
-  const auto inputs =
-      static_cast<double>(2 * ceil_div(channels, target.lanes()) - channels / target.lanes());
+  const int64_t whole_vectors = channels / target.lanes();
+  const auto inputs = static_cast<double>(2 * ceil_div(channels, target.lanes()) - whole_vectors);
   const int64_t bytes = weight_bytes(target, scheme, plain, box.channels());
   const double blocks = std::ceil(tiles / static_cast<double>(tiles_per_block(target, bytes)));
   const double panels = std::max(std::ceil(outputs / target.kernels.panel_vectors),
                                  static_cast<double>(geometry.groups_of(box.channels()).size()));
   return {
-      .multiply_adds = tiles * slots * static_cast<double>(geometry.channels()) * outputs,
+      .multiply_adds =
+          tiles * slots * static_cast<double>(geometry.channels()) *
+          CostModel::dot_vectors(plain.vectors_for(box.channels()), target.kernels.panel_vectors),
       .moves = tiles * (moves_per_value * (slots * inputs + points * outputs) + points * outputs),
       .calls = blocks * (panels * points + 4 * static_cast<double>(scheme.pieces().size())),
       .weight_bytes = static_cast<double>(bytes),

@@ -51,7 +51,13 @@ bool is_signed(DType dtype) {
 Outputs modulo(Node& node) {
   const Operand x = node.input(0);
   const Operand y = node.input(1);
-  if (is_float(x.dtype())) throw unsupported("floating-point operands are not supported");
+  if (is_float(x.dtype())) {
+    const Operand rest = x.apply(kRemainder, y);
+    if (node.flag("fmod")) return {rest};
+    const Operand signs_differ = (y < 0).select(rest > 0, rest < 0);
+    const Operand zero = (y < 0).select(x.scalar(-0.0), x.scalar(0));
+    return {signs_differ.select(rest + y, rest.apply(kEqual, x.scalar(0)).select(zero, rest))};
+  }
   const Operand truncated = x - x / y * y;
   if (node.flag("fmod") || !is_signed(x.dtype())) return {truncated};
 
@@ -61,6 +67,18 @@ Outputs modulo(Node& node) {
   // The result takes the sign of y: this is -1 where the signs differ, and otherwise 0.
   const Operand signs_differ = clamp(truncated * clamp(y, -1, 1), -1, 0);
   return {truncated - signs_differ * y};
+}
+
+Outputs bitwise_not(Node& node) {
+  const Operand x = node.input(0);
+  return {x.apply(kBitXor, x.integer(-1).cast(x.dtype()))};
+}
+
+Outputs bit_shift(Node& node) {
+  node.required<std::string>("direction");
+  const auto shift =
+      node.choice<Function>("direction", {{"LEFT", kShiftLeft}, {"RIGHT", kShiftRight}});
+  return {node.input(0).apply(shift, node.input(1))};
 }
 
 Operand convert(Node& node, DType to) {
@@ -78,15 +96,30 @@ Outputs cast_like(Node& node) { return {convert(node, node.input(1).dtype())}; }
 
 constexpr auto kOperators = std::to_array<Operator>({
     {"Abs", 6, unary<kAbs>},
+    {"Acos", 7, unary<kAcos>},
+    {"Acosh", 9, unary<kAcosh>},
     {"Add", 7, binary<kAdd>},
+    {"Asin", 7, unary<kAsin>},
+    {"Asinh", 9, unary<kAsinh>},
+    {"Atan", 7, unary<kAtan>},
+    {"Atanh", 9, unary<kAtanh>},
+    {"BitShift", 11, bit_shift},
+    {"BitwiseAnd", 18, binary<kBitAnd>},
+    {"BitwiseNot", 18, bitwise_not},
+    {"BitwiseOr", 18, binary<kBitOr>},
+    {"BitwiseXor", 18, binary<kBitXor>},
     {"Cast", 6, cast},
     {"CastLike", 15, cast_like},
     {"Ceil", 6, unary<kCeil>},
+    {"Cos", 7, unary<kCos>},
+    {"Cosh", 9, unary<kCosh>},
     {"Div", 7, binary<kDivide>},
     {"Erf", 9, unary<kErf>},
     {"Exp", 6, unary<kExp>},
+    {"Expm1", 29, unary<kExpm1>},
     {"Floor", 6, unary<kFloor>},
     {"Log", 6, unary<kLog>},
+    {"Log1p", 29, unary<kLog1p>},
     {"Max", 6, variadic<kMaximum>},
     {"Mean", 6, mean},
     {"Min", 6, variadic<kMinimum>},
@@ -97,9 +130,12 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"Reciprocal", 6, reciprocal},
     {"Round", 11, unary<kRound>},
     {"Sign", 9, sign},
+    {"Sin", 7, unary<kSin>},
+    {"Sinh", 9, unary<kSinh>},
     {"Sqrt", 6, unary<kSqrt>},
     {"Sub", 7, binary<kSubtract>},
     {"Sum", 6, variadic<kAdd>},
+    {"Tan", 7, unary<kTan>},
 });
 
 }  // namespace

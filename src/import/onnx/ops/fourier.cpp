@@ -34,7 +34,7 @@ struct Transform {
 };
 
 int64_t fixed_length(const ir::Dim& length) {
-  if (!length.is_number()) throw unsupported("a length that varies is not supported");
+  if (!length.is_number()) throw Deferred{};
   if (length.number() < 1) throw malformed("a length must be positive, not {}", length);
   return length.number();
 }

@@ -4,6 +4,8 @@
 
 #include "import/known_values.h"
 #include "import/onnx/operators.h"
+#include "ir/elements.h"
+#include "reference/scalar.h"
 
 namespace swath::import::onnx {
 namespace {
@@ -62,7 +64,7 @@ Rows rows_of_tuples(Node& node) {
   const int last = indices.rank() - 1;
   const int batch_axes = resolve_axis(node.integer("batch_dims", 0), indices.rank());
   const ir::Dim depth = indices.size(last);
-  if (!depth.is_number()) throw unsupported("indices whose length varies are not supported");
+  if (!depth.is_number()) throw Deferred{};
   if (depth.number() > x.rank() - batch_axes) {
     throw malformed("the indices {} do not suit the data {}", indices.shape(), x.shape());
   }
@@ -82,14 +84,43 @@ Outputs gather_rows(Node& node) {
   return {rows.flattened(node.input(0)).gather(0, rows.numbers)};
 }
 
-// With constant indices, it is known for each row whether the data or an update supplies it.
+// Folds each row of updates into the row of the data that it names.
+Tensor combine_rows(Function function, const Tensor& x, std::span<const int64_t> targets,
+                    const Tensor& updates, int64_t row_size) {
+  if (updates.dtype() != x.dtype()) throw malformed("the updates and the data differ in type");
+  return ir::visit_wide_type(x.dtype(), [&]<typename Wide>(std::type_identity<Wide>) {
+    std::vector<Wide> values = ir::widen<Wide>(x);
+    for (int64_t i = 0; const Wide update : ir::widen<Wide>(updates)) {
+      Wide& value = values[targets[i / row_size] * row_size + i % row_size];
+      value = reference::apply({function}, value, update);
+      ++i;
+    }
+    return ir::narrow(values, x.dtype(), x.shape());
+  });
+}
+
+// With the indices known, so is for each row whether the data or an update supplies it.
 template <Rows (*kRows)(Node& node)>
 Outputs scatter_rows(Node& node) {
-  node.choice<bool>("reduction", {{"none", true}});
+  using enum Function;
+  const auto reduction = node.choice<std::optional<Function>>("reduction", {{"none", std::nullopt},
+                                                                            {"add", kAdd},
+                                                                            {"mul", kMultiply},
+                                                                            {"max", kMaximum},
+                                                                            {"min", kMinimum}});
   const Operand x = node.input(0);
+  if (reduction && !ir::numbers(x.shape())) throw Deferred{};
   const Rows rows = kRows(node);
   const auto targets = known_table(rows.numbers);
-  if (!targets) throw unsupported("indices that are known only at run time are not supported");
+  if (!targets) throw Deferred{1};
+  const Operand updates = rows.shaped(node.input(2), targets->size(), x);
+  if (reduction) {
+    const int64_t row_size =
+        ir::product(sizes_between(x.shape(), rows.axis_count, x.rank())).number();
+    const Tensor data = node.known_tensor(0);
+    return {node.constant(combine_rows(*reduction, data, targets->values<int64_t>(),
+                                       node.known_tensor(2), row_size))};
+  }
 
   const int64_t count = rows.row_count(x).number();
   expect_small_table(count);
@@ -97,7 +128,6 @@ Outputs scatter_rows(Node& node) {
   std::iota(sources.begin(), sources.end(), int64_t{0});
   int64_t next_update = count;
   for (const int64_t target : targets->values<int64_t>()) sources[target] = next_update++;
-  const Operand updates = rows.shaped(node.input(2), targets->size(), x);
   const Operand all = rows.flattened(x).then(ir::Concat{0}, {updates});
   return {all.gather(0, x.table({count}, sources)).reshape(x.shape())};
 }

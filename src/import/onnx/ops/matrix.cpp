@@ -33,7 +33,7 @@ struct Term {
   int axis_of(char label) const { return static_cast<int>(labels.find(label)); }
 };
 
-bool has(std::string_view labels, char label) { return labels.find(label) != labels.npos; }
+bool has(std::string_view labels, char label) { return labels.find(label) != std::string::npos; }
 
 bool is_ellipsis_label(char label) { return label >= '0' && label <= '9'; }
 
@@ -46,13 +46,13 @@ std::string those_of(std::string labels, const Predicate& keeps) {
 // The labels that `text` stands for, if an ellipsis in it covers `ellipsis_rank` axes.
 std::string read_labels(std::string text, int ellipsis_rank) {
   const std::size_t ellipsis = text.find("...");
-  if (ellipsis != text.npos) text.erase(ellipsis, 3);
+  if (ellipsis != std::string::npos) text.erase(ellipsis, 3);
   for (const char label : text) {
     if ((label < 'a' || label > 'z') && (label < 'A' || label > 'Z')) {
       throw malformed("the equation has labels other than letters: \"{}\"", text);
     }
   }
-  for (int i = 0; ellipsis != text.npos && i < ellipsis_rank; ++i) {
+  for (int i = 0; ellipsis != std::string::npos && i < ellipsis_rank; ++i) {
     text.insert(ellipsis, 1, static_cast<char>('0' + i));
   }
   return text;
@@ -83,7 +83,7 @@ Term without_repeats(const Term& term) {
       shape.push_back(term.x.size(axis));
     }
     const ir::Dim size = term.x.size(first);
-    if (!size.is_number()) throw unsupported("a diagonal whose size varies is not supported");
+    if (!size.is_number()) throw Deferred{};
     order.insert(order.end(), {first, second});
     shape.push_back(size * size);
     const Operand flat = term.x.transpose(order).reshape(shape);
@@ -167,9 +167,9 @@ Outputs einsum(Node& node) {
   std::erase(equation, ' ');
   const std::size_t arrow = equation.find("->");
   const std::vector<Term> terms = read_terms(equation.substr(0, arrow), node.inputs());
-  const std::string result =
-      read_result(arrow == equation.npos ? std::nullopt : std::optional(equation.substr(arrow + 2)),
-                  joined_labels(terms));
+  const std::string result = read_result(
+      arrow == std::string::npos ? std::nullopt : std::optional(equation.substr(arrow + 2)),
+      joined_labels(terms));
 
   Term product = without_repeats(terms.front());
   for (std::size_t i = 1; i < terms.size(); ++i) {

@@ -13,7 +13,7 @@ using Kind = ir::Pool::Kind;
 
 ir::Window read_pool_window(Node& node) {
   const Operand x = node.input_with_rank(0, 3);
-  const Shape taps = node.required<Shape>("kernel_shape");
+  const auto taps = node.required<Shape>("kernel_shape");
   expect_length("kernel_shape", taps.size(), x.rank() - 2);
   return with_padding_resolved(read_window(node, taps, /*is_pool=*/true), x);
 }

@@ -179,8 +179,9 @@ Outputs unroll(const Cell& cell, const Layer& layer, int64_t steps, bool runs_ba
 Outputs recur(Node& node, const Cell& cell) {
   const Operand x = in_layout(node, input_of_rank_3(node, kData));
   const ir::Dim steps = x.size(0);
-  if (!steps.is_number() || steps == 0 || steps.number() > kMaxSteps) {
-    throw unsupported("only a fixed length of 1 to {} is supported, not {}", kMaxSteps, steps);
+  if (!steps.is_number()) throw Deferred{};
+  if (steps == 0 || steps.number() > kMaxSteps) {
+    throw unsupported("only a length of 1 to {} is supported, not {}", kMaxSteps, steps);
   }
   const auto runs_backward = node.choice<std::vector<bool>>(
       "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}});

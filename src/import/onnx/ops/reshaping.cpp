@@ -55,7 +55,7 @@ Outputs squeeze(Node& node) {
   if (!axes.empty()) return {x.squeeze(resolve_axes(axes, x.rank()))};
 
   ir::Dims shape = x.shape();
-  if (!ir::numbers(shape)) throw unsupported("leaving out axes is not supported for {}", shape);
+  if (!ir::numbers(shape)) throw Deferred{};
   std::erase(shape, 1);
   return {x.reshape(std::move(shape))};
 }

@@ -68,8 +68,7 @@ Outputs upsample(Node& node) {
 }
 
 double fixed_size(const ir::Dim& size) {
-  if (!size.is_number())
-    throw unsupported("these attributes are not supported for a size that varies");
+  if (!size.is_number()) throw Deferred{};
   expect_small_table(size.number());
   if (size.number() < 1) throw malformed("cannot resize from or to the size {}", size);
   return static_cast<double>(size.number());
@@ -186,18 +185,6 @@ Operand resize_by_tables(Node& node, const Axes& axes, const std::vector<ir::Res
   return x;
 }
 
-// ONNX's own tests align the last corner with the size before it is rounded down, and ONNX Runtime
-// with the size after. Where the two are known to differ, neither answer can be trusted.
-void expect_whole_sizes(const Operand& x, const ir::Resize& op) {
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    if (!x.size(axis).is_number()) continue;
-    const float size = static_cast<float>(x.size(axis).number()) * op.axes[axis].scale;
-    if (size != std::floor(size)) {
-      throw unsupported("align_corners is not supported with a scale that gives the size {}", size);
-    }
-  }
-}
-
 Outputs resize(Node& node) {
   if (node.opset() < 11) return {resize_by_scales(node, node.known_numbers(1))};
   const Operand x = node.input(0);
@@ -207,7 +194,6 @@ Outputs resize(Node& node) {
   const Placement placement = read_placement(node);
   const Filter filter = read_filter(node, placement.crops);
   ir::Resize op{read_axes(node, axes), filter.mode, placement.mapping, filter.rounding};
-  if (op.mapping == Mapping::kAlignCorners && !placement.crops) expect_whole_sizes(x, op);
   const bool is_plain = !node.flag("antialias") && !filter.cubic_coefficient &&
                         !placement.is_symmetric && !placement.crops;
   return {is_plain ? x.then(std::move(op))

@@ -108,7 +108,7 @@ Outputs grid_sample(Node& node) {
   if (grid.rank() != x.rank() || grid.size(last) != std::ssize(sizes)) {
     throw malformed("the grid {} does not suit the data {}", grid.shape(), x.shape());
   }
-  if (!ir::numbers(sizes)) throw unsupported("an image whose size varies is not supported");
+  if (!ir::numbers(sizes)) throw Deferred{};
   if (!is_float(x.dtype())) throw unsupported("integer images are not supported");
 
   const Sampler sampler = read_sampler(node);

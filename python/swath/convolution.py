@@ -1,0 +1,116 @@
+"""Convolution as a library call, on the same path as a model's convolutions."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from swath._core import Error, PackedConv
+
+PerAxis = int | Sequence[int]
+Padding = str | int | Sequence[int | tuple[int, int]]
+
+
+class Cost(NamedTuple):
+    multiply_adds: int
+    parameters: int
+
+
+def _integers(keyword: str, values: Any) -> list[int]:
+    array = np.atleast_1d(values)
+    if array.ndim != 1 or array.dtype.kind not in "iu":
+        raise Error(f"{keyword} must be an integer or a list of them, not {values!r}")
+    return [int(value) for value in array]
+
+
+def _pads(padding: Padding) -> list[tuple[int, int]]:
+    if isinstance(padding, str):
+        return [(0, 0)]
+    entries = padding if np.iterable(padding) else [padding]
+    ends = [_integers("padding", entry) for entry in entries]
+    if any(len(pair) > 2 for pair in ends):
+        raise Error(f"padding takes a number or (begin, end) for each axis, not {padding!r}")
+    return [(pair[0], pair[-1]) for pair in ends]
+
+
+class Conv:
+    """One convolution with its weights packed, to run many times on inputs of any size.
+
+    In the names of formats, HW stands for any number of spatial axes.
+
+    Args:
+        w: The weights, in float16, float32 or float64. They are copied.
+        bias: One value for each output channel.
+        strides: One number for each spatial axis, or one for all. So are `dilations` and
+            `output_padding`, which lengthens a transposed output at its end.
+        padding: "valid", "same", "same_lower", a number, or for each axis a number or (begin, end).
+        data_format: "NCHW", "NHWC", "CHW" or "HWC".
+        kernel_format: "OIHW", "HWIO" or "OHWI". I counts the input channels of one group.
+            Transposed OIHW weights are [C, O / groups, ...].
+        kernel_shape: If given, the weights are checked against it.
+        threads: As for `load`. So are `precision` and `provider`.
+
+    Raises:
+        Error: The arguments contradict each other. The message names the values.
+    """
+
+    def __init__(
+        self,
+        w: ArrayLike,
+        bias: ArrayLike | None = None,
+        strides: PerAxis = 1,
+        dilations: PerAxis = 1,
+        groups: int = 1,
+        padding: Padding = "valid",
+        data_format: str = "NCHW",
+        kernel_format: str = "OIHW",
+        *,
+        transposed: bool = False,
+        output_padding: PerAxis = 0,
+        kernel_shape: Sequence[int] | None = None,
+        threads: int = 0,
+        precision: str = "highest",
+        provider: str = "swath",
+    ) -> None:
+        self._packed = PackedConv(
+            w,
+            bias,
+            _integers("strides", strides),
+            _integers("dilations", dilations),
+            groups,
+            padding if isinstance(padding, str) else "valid",
+            _pads(padding),
+            data_format,
+            kernel_format,
+            transposed,
+            _integers("output_padding", output_padding),
+            None if kernel_shape is None else _integers("kernel_shape", kernel_shape),
+            threads,
+            precision,
+            provider,
+        )
+
+    def run(self, x: ArrayLike) -> NDArray[Any]:
+        """Convolves `x`, which has the type of the weights, with the GIL released."""
+        return self._packed.run(x)
+
+    __call__ = run
+
+    def output_shape(self, shape: Sequence[int | str]) -> tuple[int | str, ...]:
+        """Without running. A size may be a name, and what depends on one comes as a formula."""
+        return tuple(self._packed.output_shape(list(shape)))
+
+    def cost(self, shape: Sequence[int]) -> Cost:
+        """By the definition, for an input of this shape."""
+        return Cost(*self._packed.cost(list(shape)))
+
+
+def conv(x: ArrayLike, w: ArrayLike, *args: Any, **kwargs: Any) -> NDArray[Any]:
+    """Convolves `x` once. Takes the arguments of `Conv`, which is quicker for repeated use."""
+    return Conv(w, *args, **kwargs).run(x)
+
+
+def conv_transpose(x: ArrayLike, w: ArrayLike, *args: Any, **kwargs: Any) -> NDArray[Any]:
+    """The transposed form of `conv`."""
+    return Conv(w, *args, transposed=True, **kwargs).run(x)
