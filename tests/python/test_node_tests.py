@@ -77,8 +77,8 @@ def test_none_is_wrong(outcomes):
     assert [name for name in outcomes["wrong"] if not DISPUTED.fullmatch(name)] == []
 
 
-def test_onnxruntime_agrees_on_the_disputed_ones(cases):
-    for case in filter(lambda case: DISPUTED.fullmatch(case.name), cases):
+def test_onnxruntime_agrees_on_the_disputed_ones(cases, outcomes):
+    for case in filter(lambda case: case.name in outcomes["wrong"], cases):
         case.model.ir_version = 10  # It refuses the newest.
         names = [port.name for port in case.model.graph.input]
         check_model(case.model, dict(zip(names, case.data_sets[0][0], strict=True)))

@@ -10,10 +10,30 @@ using ir::Conv;
 
 const double* doubles(const View& view) { return static_cast<const double*>(view.data); }
 
+// A transposed convolution is an ordinary one, with its taps reversed, over an input that has
+// zeros between its elements.
+Geometry over_spread_input(Geometry geometry) {
+  for (int axis = 1; ir::WindowAxis & window : geometry.window) {
+    geometry.input[axis] = (geometry.input[axis] - 1) * window.stride + 1;
+    window.stride = 1;
+    window.pad_begin = window.span() - 1 - window.pad_begin;
+    ++axis;
+  }
+  return geometry;
+}
+
 class DoubleConv final : public Stage {
  public:
-  DoubleConv(const Target& target, Geometry geometry, Shape weights)
-      : target_(target), geometry_(std::move(geometry)), weights_(std::move(weights)) {}
+  DoubleConv(const Target& target, const Geometry& geometry, Shape weights, bool transposed)
+      : target_(target),
+        geometry_(transposed ? over_spread_input(geometry) : geometry),
+        weights_(std::move(weights)),
+        transposed_(transposed) {
+    spread_.fill(1);
+    for (int axis = 1; transposed && axis < geometry.channel_axis(); ++axis) {
+      spread_[axis] = geometry.along(axis).stride;
+    }
+  }
 
   std::string algorithm() const override { return "direct, float64"; }
   bool accepts_output(const Layout& layout) const override { return layout.is_dense(); }
@@ -27,7 +47,7 @@ class DoubleConv final : public Stage {
   }
 
   Box footprint(int input, const Box& box) const override {
-    if (input == Conv::kData) return geometry_.footprint(box);
+    if (input == Conv::kData) return data_footprint(box);
     return Box(input == Conv::kWeights ? std::span(weights_) : std::span(weights_).first(1));
   }
 
@@ -75,6 +95,15 @@ class DoubleConv final : public Stage {
 
   int64_t depth() const { return checked_product(weights_) / weights_[0]; }
 
+  Box data_footprint(const Box& box) const {
+    Box read = geometry_.footprint(box);
+    for (int axis = 0; axis < read.rank(); ++axis) {
+      read[axis] = {ceil_div(read[axis].begin, spread_[axis]),
+                    ceil_div(read[axis].end, spread_[axis])};
+    }
+    return read;
+  }
+
   Memory take(const Box& box, Scratch& scratch) const {
     return {scratch.take<double>(geometry_.reach(box).size()),
             scratch.take<double>((1 + depth()) * target_.lanes()),
@@ -84,9 +113,11 @@ class DoubleConv final : public Stage {
   Layout pad(const Box& box, const View& data, std::span<double> padded) const {
     const Layout layout = Layout::holding(geometry_.reach(box));
     std::ranges::fill(padded, 0);
-    const Box present = geometry_.footprint(box);
+    const Box present = data_footprint(box);
     if (present.size() == 0) return layout;
-    Loops<2> loops(present, {&data.layout, &layout});
+    Layout places = layout;
+    for (int axis = 0; axis < places.rank; ++axis) places.strides[axis] *= spread_[axis];
+    Loops<2> loops(present, {&data.layout, &places});
     const bool adjacent = loops.innermost().strides == Loops<2>::Offsets{1, 1};
     const int64_t count = adjacent ? loops.take_innermost().size : 1;
     loops.for_each(
@@ -107,7 +138,8 @@ class DoubleConv final : public Stage {
           doubles(weights) + weights.layout.offset + (filters.begin + lane) * depth();
       for (int64_t channel = 0; channel < channels; ++channel) {
         for (int64_t tap = 0; tap < taps; ++tap) {
-          panel[(1 + tap * channels + channel) * lanes + lane] = *weight++;
+          panel[(1 + (transposed_ ? taps - 1 - tap : tap) * channels + channel) * lanes + lane] =
+              *weight++;
         }
       }
     }
@@ -116,16 +148,18 @@ class DoubleConv final : public Stage {
   const Target& target_;
   Geometry geometry_;
   Shape weights_;
+  bool transposed_;
+  Index spread_{};  // How far apart the data's elements lie in what the window slides over.
 };
 
 }  // namespace
 
 std::unique_ptr<Stage> make_conv_of_doubles(const Target& target, const ir::Conv& op,
                                             std::span<const Shape> inputs, const Shape& output) {
-  if (op.transposed || op.gated || !op.epilogue.empty()) return nullptr;
+  if (op.gated || !op.epilogue.empty()) return nullptr;
   return std::make_unique<DoubleConv>(
       target, Geometry::of(inputs[Conv::kData], output, op.window, op.groups),
-      inputs[Conv::kWeights]);
+      inputs[Conv::kWeights], op.transposed);
 }
 
 }  // namespace swath::lower

@@ -6,7 +6,7 @@
 
 namespace swath::lower {
 
-// Takes the data, weights and bias, none of them empty. Null for the transposed form.
+// Takes the data, weights and bias, none of them empty. Null if there is a gate or an epilogue.
 std::unique_ptr<Stage> make_conv_of_doubles(const Target& target, const ir::Conv& op,
                                             std::span<const Shape> inputs, const Shape& output);
 

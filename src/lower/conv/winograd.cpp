@@ -267,10 +267,12 @@ Work winograd_work(const Target& target, const Geometry& geometry, const Winogra
   const auto slots = static_cast<double>(scheme.slots());
   const auto points = static_cast<double>(scheme.points());
   const auto outputs = static_cast<double>(plain.vectors_for(box.channels()));
-  // A partial vector of inputs takes the transform's slower path, and counts twice.
+  // A partial vector of inputs takes the transform's slower path, and counts twice. So few channels
+  // that they fill none usually come as planes, which must be interleaved first.
   const int64_t channels = geometry.reach(box).channels().size();
   const int64_t whole_vectors = channels / target.lanes();
-  const auto inputs = static_cast<double>(2 * ceil_div(channels, target.lanes()) - whole_vectors);
+  const auto inputs = static_cast<double>(
+      whole_vectors == 0 ? 3 : 2 * ceil_div(channels, target.lanes()) - whole_vectors);
   const int64_t bytes = weight_bytes(target, scheme, plain, box.channels());
   const double blocks = std::ceil(tiles / static_cast<double>(tiles_per_block(target, bytes)));
   const double panels = std::max(std::ceil(outputs / target.kernels.panel_vectors),

@@ -84,16 +84,54 @@ Outputs gather_rows(Node& node) {
   return {rows.flattened(node.input(0)).gather(0, rows.numbers)};
 }
 
-// Folds each row of updates into the row of the data that it names.
-Tensor combine_rows(Function function, const Tensor& x, std::span<const int64_t> targets,
-                    const Tensor& updates, int64_t row_size) {
-  if (updates.dtype() != x.dtype()) throw malformed("the updates and the data differ in type");
+enum class Reduction : std::uint8_t { kNone, kAdd, kMultiply, kMax, kMin, kMean };
+
+// Each row of updates, and the row of the data that it names.
+struct Updates {
+  Tensor elements;
+  std::span<const int64_t> targets;
+  int64_t row_size;
+
+  // Calls `visit(index in the data, update)`.
+  template <typename Wide, typename Visit>
+  void for_each(const Visit& visit) const {
+    for (int64_t i = 0; const Wide update : ir::widen<Wide>(elements)) {
+      visit(targets[i / row_size] * row_size + i % row_size, update);
+      ++i;
+    }
+  }
+};
+
+// The data's own element counts as one of the terms. Integers round down.
+template <typename Wide>
+void take_means(std::vector<Wide>& values, const Updates& updates) {
+  using Sum = std::conditional_t<std::is_integral_v<Wide>, __int128, long double>;
+  std::vector<Sum> sums(values.begin(), values.end());
+  std::vector<int64_t> counts(values.size(), 1);
+  updates.for_each<Wide>([&](int64_t index, Wide update) {
+    sums[index] += update;
+    ++counts[index];
+  });
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::is_integral_v<Wide> && sums[i] < 0) sums[i] -= counts[i] - 1;
+    values[i] = static_cast<Wide>(sums[i] / counts[i]);
+  }
+}
+
+Tensor combine(Reduction reduction, const Tensor& x, const Updates& updates) {
+  using enum Function;
+  constexpr std::array kFunctions{kAdd, kMultiply, kMaximum, kMinimum};
+  if (updates.elements.dtype() != x.dtype())
+    throw malformed("the updates and the data differ in type");
   return ir::visit_wide_type(x.dtype(), [&]<typename Wide>(std::type_identity<Wide>) {
     std::vector<Wide> values = ir::widen<Wide>(x);
-    for (int64_t i = 0; const Wide update : ir::widen<Wide>(updates)) {
-      Wide& value = values[targets[i / row_size] * row_size + i % row_size];
-      value = reference::apply({function}, value, update);
-      ++i;
+    if (reduction == Reduction::kMean) {
+      take_means(values, updates);
+    } else {
+      const ir::Pointwise step{kFunctions.at(static_cast<std::size_t>(reduction) - 1)};
+      updates.for_each<Wide>([&](int64_t index, Wide update) {
+        values[index] = reference::apply(step, values[index], update);
+      });
     }
     return ir::narrow(values, x.dtype(), x.shape());
   });
@@ -102,24 +140,25 @@ Tensor combine_rows(Function function, const Tensor& x, std::span<const int64_t>
 // With the indices known, so is for each row whether the data or an update supplies it.
 template <Rows (*kRows)(Node& node)>
 Outputs scatter_rows(Node& node) {
-  using enum Function;
-  const auto reduction = node.choice<std::optional<Function>>("reduction", {{"none", std::nullopt},
-                                                                            {"add", kAdd},
-                                                                            {"mul", kMultiply},
-                                                                            {"max", kMaximum},
-                                                                            {"min", kMinimum}});
+  using enum Reduction;
+  const auto reduction = node.choice<Reduction>("reduction", {{"none", kNone},
+                                                              {"add", kAdd},
+                                                              {"mul", kMultiply},
+                                                              {"max", kMax},
+                                                              {"min", kMin},
+                                                              {"mean", kMean}});
   const Operand x = node.input(0);
-  if (reduction && !ir::numbers(x.shape())) throw Deferred{};
+  if (reduction != kNone && !ir::numbers(x.shape())) throw Deferred{};
   const Rows rows = kRows(node);
   const auto targets = known_table(rows.numbers);
   if (!targets) throw Deferred{1};
   const Operand updates = rows.shaped(node.input(2), targets->size(), x);
-  if (reduction) {
+  if (reduction != kNone) {
     const int64_t row_size =
         ir::product(sizes_between(x.shape(), rows.axis_count, x.rank())).number();
     const Tensor data = node.known_tensor(0);
-    return {node.constant(combine_rows(*reduction, data, targets->values<int64_t>(),
-                                       node.known_tensor(2), row_size))};
+    return {node.constant(
+        combine(reduction, data, {node.known_tensor(2), targets->values<int64_t>(), row_size}))};
   }
 
   const int64_t count = rows.row_count(x).number();
