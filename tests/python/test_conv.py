@@ -1,6 +1,5 @@
 """swath.conv and swath.Conv, against the definition in numpy."""
 
-import itertools
 import re
 
 import numpy as np
@@ -148,7 +147,7 @@ def test_contradictions_are_refused_with_their_values(x_shape, options, values):
         swath.conv(np.zeros(x_shape), np.zeros((6, 4, 3, 3)), **options)
 
 
-@pytest.mark.parametrize(("x_type", "w_type"), itertools.permutations([np.float32, np.int32]))
+@pytest.mark.parametrize(("x_type", "w_type"), [("float32", "int32"), ("int32", "float32")])
 def test_types_must_be_one_float_type(x_type, w_type):
     with pytest.raises(swath.Error, match="int32"):
         swath.conv(np.zeros((1, 1, 3), x_type), np.zeros((1, 1, 1), w_type))

@@ -8,8 +8,9 @@
 namespace swath::lower {
 namespace {
 
-// Main memory delivers this many in the time of one vector multiply-add.
-constexpr int64_t kFloatsFetchedPerMultiplyAdd = 1;
+// A full tile asks for one line in each step, which is about as fast as main memory delivers them.
+constexpr int64_t kMultiplyAddsPerLine = 24;
+constexpr int64_t kLineFloats = kAlignment / kFloatBytes;
 
 float sum_of(const Target& target, const float* values, int64_t count) {
   float sum = 0;
@@ -48,8 +49,7 @@ bool Filters::stay_cached() const {
 std::span<const float> Filters::upcoming(const float* next, int64_t count, int64_t rows,
                                          runtime::Lookahead& lookahead) const {
   if (stay_cached() && !lookahead.empty()) {
-    // A dot asks for at most a line in each step, of which the narrowest tile takes eight rows.
-    return lookahead.take(rows * count / target_.lanes() * kFloatsFetchedPerMultiplyAdd * 2 / 3);
+    return lookahead.take(rows * count / target_.lanes() * kLineFloats / kMultiplyAddsPerLine);
   }
   return {next, static_cast<std::size_t>(std::min(count, data() + size() - next))};
 }
