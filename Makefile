@@ -155,7 +155,7 @@ bench: $(TORCH)/.stamp configure $(VENV)/.stamp-bench
 # Style. The slowest check comes last.
 
 lint: configure configure-onednn $(VENV)/.stamp-lint
-	@$(INSTALL) clang-format-19 clang-tidy-19
+	@$(INSTALL) clang-format-19 clang-tidy-19 libomp-19-dev
 	@clang-format-19 --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
