@@ -18,7 +18,9 @@ class GatherStage final : public WholeStage {
   std::string algorithm() const override { return "gather"; }
 
   Work work(const Box& box) const override {
-    return {.moves = static_cast<double>(around_.outer * count_ + box.size() / 4), .calls = 1};
+    return {
+        .moves = static_cast<double>(around_.outer * count_) + static_cast<double>(box.size()) / 4,
+        .calls = 1};
   }
 
   void run(const Box& /*box*/, std::span<const View> inputs, const View& output,
