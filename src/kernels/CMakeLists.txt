@@ -12,6 +12,9 @@ function(swath_kernel_target name highway_target registers)
     HWY_BASELINE_TARGETS=${highway_target} HWY_COMPILE_ONLY_STATIC
     HWY_DISABLE_PCLMUL_AES  # Unused, and absent from some CPUs that have the rest.
     HWY_IS_DEBUG_BUILD=0)   # Its checks need Highway's shared library.
+  # Instrumenting unrolled tiles takes the compiler minutes a file. Their tests use guard pages.
+  target_compile_options(swath_kernels_${name} PRIVATE
+    $<$<CONFIG:Debug>:-fno-sanitize=all>)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     # Its `flatten` goes only one call deep, and a lambda left out of line puts a tile in memory.
     target_compile_options(swath_kernels_${name} PRIVATE "SHELL:-mllvm -inline-threshold=10000")
