@@ -25,8 +25,7 @@ class Copy final : public Stage {
            Scratch /*scratch*/) const override {
     if (element_bytes_ == sizeof(float)) return copy_box(target_, box, inputs[0], output);
     Loops<2> loops(box, {&inputs[0].layout, &output.layout});
-    const bool adjacent = loops.innermost().strides == Loops<2>::Offsets{1, 1};
-    const auto piece = static_cast<std::size_t>(adjacent ? loops.take_innermost().size : 1);
+    const auto piece = static_cast<std::size_t>(loops.take_adjacent());
     loops.for_each([&](const auto& offsets) {
       const auto address = [&](const View& view, int tensor) {
         return static_cast<std::byte*>(view.data) + offsets[tensor] * element_bytes_;

@@ -19,8 +19,7 @@ class HalfCast final : public Stage {
     const View& halves = narrows_ ? output : inputs[0];
     const View& floats = narrows_ ? inputs[0] : output;
     Loops<2> loops(box, {&halves.layout, &floats.layout});
-    const bool adjacent = loops.innermost().strides == Loops<2>::Offsets{1, 1};
-    const int64_t count = adjacent ? loops.take_innermost().size : 1;
+    const int64_t count = loops.take_adjacent();
     loops.for_each([&](const auto& offsets) {
       void* const half = static_cast<std::uint16_t*>(halves.data) + offsets[0];
       if (narrows_)

@@ -43,6 +43,13 @@ class Loops {
   Loop innermost() const { return count_ > 0 ? loops_[count_ - 1] : Loop{}; }
   Loop take_innermost() { return count_ > 0 ? loops_[--count_] : Loop{}; }
 
+  // Takes the innermost loop if its elements are adjacent in every tensor, and returns its size.
+  // Otherwise it returns one.
+  int64_t take_adjacent() {
+    const auto is_one = [](int64_t stride) { return stride == 1; };
+    return std::ranges::all_of(innermost().strides, is_one) ? take_innermost().size : 1;
+  }
+
   // Removes the loop for which `rank(loop)` is least.
   template <typename Rank>
   Loop take_least(const Rank& rank) {

@@ -62,6 +62,14 @@ void apply_pointwise(const Target& target, const ir::Pointwise& op, const Box& b
   });
 }
 
+void apply_epilogue(const Target& target, std::span<const ir::Pointwise> steps, const Box& box,
+                    std::span<const View> operands, const View& output) {
+  for (std::size_t next = 0; const ir::Pointwise& step : steps) {
+    const View& second = operand_count(step.function) == 2 ? operands[next++] : output;
+    apply_pointwise(target, step, box, output, second, output);
+  }
+}
+
 Work pointwise_work(const Target& target, const ir::Pointwise& op, const Box& box) {
   const auto elements = static_cast<double>(box.size());
   return {.moves = cost_of(op.function) * elements / static_cast<double>(target.lanes()),

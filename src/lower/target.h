@@ -55,5 +55,6 @@ struct Target {
 };
 
 inline constexpr int64_t kFloatBytes = sizeof(float);
+inline constexpr int64_t kLineFloats = kAlignment / kFloatBytes;
 
 }  // namespace swath::lower

@@ -181,7 +181,7 @@ void BlockProduct::run_sparse(const Operands& block, Range strip, const Memory& 
     const float* const next = segment.end == filters_.depth() ? next_strip : args.panels[0] + count;
     args.dot = chunk_args(block, strip, segment, memory);
     args.upcoming_stride = first.pitch * filters_.depth();
-    const bool looks_ahead = filters_.stay_cached() && !memory.lookahead->empty();
+    const bool looks_ahead = filters_.looks_ahead(*memory.lookahead);
     args.dot.upcoming = filters_.upcoming(next, count, pixels, *memory.lookahead);
     if (looks_ahead) {
       args.upcoming_stride = ceil_div(std::ssize(args.dot.upcoming), panels);

@@ -118,8 +118,7 @@ class DoubleConv final : public Stage {
     Layout places = layout;
     for (int axis = 0; axis < places.rank; ++axis) places.strides[axis] *= spread_[axis];
     Loops<2> loops(present, {&data.layout, &places});
-    const bool adjacent = loops.innermost().strides == Loops<2>::Offsets{1, 1};
-    const int64_t count = adjacent ? loops.take_innermost().size : 1;
+    const int64_t count = loops.take_adjacent();
     loops.for_each(
         [&](const auto& at) { std::copy_n(doubles(data) + at[0], count, &padded[at[1]]); });
     return layout;

@@ -10,7 +10,6 @@ namespace {
 
 // A full tile asks for one line in each step, which is about as fast as main memory delivers them.
 constexpr int64_t kMultiplyAddsPerLine = 24;
-constexpr int64_t kLineFloats = kAlignment / kFloatBytes;
 
 float sum_of(const Target& target, const float* values, int64_t count) {
   float sum = 0;
@@ -42,13 +41,14 @@ void Filters::unpack(const View& plain) const {
   });
 }
 
-bool Filters::stay_cached() const {
-  return size() * kFloatBytes <= CostModel(target_.caches).cache_budget() * 3 / 4;
+bool Filters::looks_ahead(const runtime::Lookahead& lookahead) const {
+  return !lookahead.empty() &&
+         size() * kFloatBytes <= CostModel(target_.caches).cache_budget() * 3 / 4;
 }
 
 std::span<const float> Filters::upcoming(const float* next, int64_t count, int64_t rows,
                                          runtime::Lookahead& lookahead) const {
-  if (stay_cached() && !lookahead.empty()) {
+  if (looks_ahead(lookahead)) {
     return lookahead.take(rows * count / target_.lanes() * kLineFloats / kMultiplyAddsPerLine);
   }
   return {next, static_cast<std::size_t>(std::min(count, data() + size() - next))};

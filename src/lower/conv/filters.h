@@ -57,8 +57,8 @@ class Filters {
     }
   }
 
-  // Whether the weights stay in the L2 cache from one block of pixels to the next.
-  bool stay_cached() const;
+  // Whether `upcoming` will take from the lookahead, which it does if the weights stay cached.
+  bool looks_ahead(const runtime::Lookahead& lookahead) const;
 
   // What a dot of `rows` over `count` weights should fetch: as many more from `next` on, or where
   // those are cached, as much of the lookahead as can arrive in the time.

@@ -125,11 +125,7 @@ class OneDnnConv final : public WholeStage {
          {DNNL_ARG_DST, memory(description_.dst_desc(0), cpu(), output.at({}))},
          {DNNL_ARG_SCRATCHPAD, memory(description_.scratchpad_desc(), cpu(), scratchpad.data())}});
     stream.wait();
-
-    for (const ir::Pointwise& step : op_.epilogue) {
-      const View& second = operand_count(step.function) == 2 ? inputs[next_input++] : output;
-      apply_pointwise(target_, step, box, output, second, output);
-    }
+    apply_epilogue(target_, op_.epilogue, box, inputs.subspan(next_input), output);
   }
 
  private:

@@ -68,11 +68,7 @@ class ConvStage final : public Stage {
     int next_operand = first_operand();
     if (has_residual_) operands.residual = inputs[next_operand++];
     algorithm_->run(box, operands, scratch);
-
-    for (const ir::Pointwise& step : later_steps_) {
-      const View& second = operand_count(step.function) == 2 ? inputs[next_operand++] : output;
-      apply_pointwise(target_, step, box, output, second, output);
-    }
+    apply_epilogue(target_, later_steps_, box, inputs.subspan(next_operand), output);
   }
 
  private:

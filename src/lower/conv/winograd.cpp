@@ -113,9 +113,8 @@ class WinogradConv final : public ConvAlgorithm {
     const int64_t tiles = std::min(most, tiles_.count(box));
     const auto take_planes = [&](int64_t count, int64_t channels) {
       // An odd number of lines between planes spreads a tile's values over the cache's sets.
-      constexpr int64_t kLine = kAlignment / kFloatBytes;
       const int64_t tile_stride = round_up(channels, target_.lanes());
-      const int64_t plane_stride = (ceil_div(tiles * tile_stride, kLine) | 1) * kLine;
+      const int64_t plane_stride = (ceil_div(tiles * tile_stride, kLineFloats) | 1) * kLineFloats;
       return Planes{scratch.take<float>(count * plane_stride), tile_stride, plane_stride};
     };
     const Range channels = geometry_.reach(box).channels();
