@@ -25,6 +25,9 @@ enum class Function : std::uint8_t {
   kElu,          // x < 0 ? alpha * (exp(x) - 1) : x
   kHardSigmoid,  // min(max(alpha * x + beta, 0), 1)
   kHardSwish,    // x * hard_sigmoid(x)
+  kAffine,       // alpha * x + beta
+  kThreshold,    // x <= alpha ? 0 : x
+  kSoftsign,     // x / (1 + |x|)
   kSilu,         // x * sigmoid(x)
   kGelu,         // x * (1 + erf(x / sqrt(2))) / 2
   kExpm1,

@@ -8,6 +8,7 @@
 
 #include "ir/ops/moving.h"
 #include "ir/ops/pointwise.h"
+#include "ir/ops/recurrent.h"
 #include "ir/ops/reducing.h"
 #include "ir/ops/resize.h"
 #include "ir/ops/windowed.h"
@@ -15,8 +16,9 @@
 
 namespace swath::ir {
 
-using Op = std::variant<Conv, Pool, MatMul, Pointwise, Cast, Reduce, Softmax, Normalize, Resize,
-                        Reshape, Transpose, Slice, Broadcast, Concat, Pad, Gather, DimTensor>;
+using Op =
+    std::variant<Conv, Pool, Recur, MatMul, Pointwise, Cast, Reduce, Softmax, Normalize, Resize,
+                 Reshape, Transpose, Slice, Broadcast, Concat, Pad, Gather, DimTensor>;
 
 // The type of the result. Throws an Error of kind kMalformed if the inputs are provably wrong for
 // the operation; when all sizes are numbers, that is every way in which they can be wrong.

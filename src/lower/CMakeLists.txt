@@ -5,7 +5,7 @@ swath_layer(lower
     conv/packed_conv.cpp conv/phases.cpp
     conv/stage.cpp conv/winograd.cpp conv/winograd_scheme.cpp conv/winograd_tiles.cpp conv/zones.cpp
     copy.cpp cost_model.cpp fallback.cpp gather.cpp geometry.cpp halves.cpp matmul.cpp pointwise.cpp
-    pool.cpp program.cpp reduce.cpp resample.cpp sliding.cpp
+    pool.cpp program.cpp recurrent.cpp reduce.cpp resample.cpp sliding.cpp
   USES swath_kernels swath_reference swath_runtime)
 
 if(SWATH_WITH_ONEDNN)

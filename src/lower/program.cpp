@@ -14,6 +14,7 @@
 #include "lower/matmul.h"
 #include "lower/pointwise.h"
 #include "lower/pool.h"
+#include "lower/recurrent.h"
 #include "lower/reduce.h"
 #include "lower/resample.h"
 
@@ -143,14 +144,24 @@ std::unique_ptr<Stage> Program::make_stage(Value value, const ir::Op& op,
           return make_conv_with_changing_weights(target_, conv, inputs, output);
         }
         PackedConv& packed = *convolutions_[value];
-        if (target_.onednn_threads > 0) {
+        if (target_.onednn_threads > 0 && conv.picks.empty()) {
           auto stage =
               make_onednn_conv(target_, conv, packed.weights(), packed.bias(), inputs, output);
           if (stage) return stage;
         }
         const bool has_zeros = has_zeros_[graph_[value].inputs[Conv::kData]];
-        return make_conv(target_, conv, packed.algorithm_for(inputs[0], output, has_zeros),
+        Shape data = inputs[Conv::kData];
+        if (!conv.picks.empty()) data.back() = conv.picked_channels();
+        return make_conv(target_, conv, packed.algorithm_for(data, output, has_zeros),
                          packed.bias(), inputs, output);
+      },
+      [&](const ir::Recur& recur) -> Result {
+        const Value recurrence = graph_[value].inputs[ir::Recur::kRecurrence];
+        if (!graph_[recurrence].constant()) return nullptr;
+        if (!recurrences_.contains(value)) {
+          recurrences_.emplace(value, pack_recurrence(target_, pool_, recur, constant(recurrence)));
+        }
+        return make_recurrent(target_, recur, recurrences_.at(value));
       },
       [&](const ir::Pool& pool) -> Result {
         return pool.window.empty() ? nullptr : make_pool(target_, pool, inputs[0], output);

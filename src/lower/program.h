@@ -50,6 +50,7 @@ class Program {
   PagePool pool_;
   std::vector<bool> has_zeros_;  // By value.
   std::unordered_map<ir::Value, std::shared_ptr<PackedConv>> convolutions_;
+  std::unordered_map<ir::Value, Filters> recurrences_;
   std::unordered_map<ir::Value, Tensor> constants_;
 };
 

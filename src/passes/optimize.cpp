@@ -23,12 +23,13 @@ ir::Graph optimize(const ir::Graph& graph) {
                pointwise_before_reshape, convolve_instead_of_matmul});
 
   result = rewrite(result, {sink_transposes(result)});
+  result = rewrite(result, {split_at_source(result)});
 
   // Folding into weights costs nothing at run time, so it goes before the epilogue.
-  result = rewrite(
-      result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices, reshape_before_pad,
-               fold_crop_into_conv, fold_pad_into_average, fold_pad_into_conv,
-               fold_affine_before_conv, fuse_gate, fold_affine_after_conv, fuse_epilogue});
+  result = rewrite(result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices,
+                            reshape_before_pad, fold_crop_into_conv, fold_pad_into_average,
+                            fold_pad_into_conv, fold_affine_before_conv, fuse_gate,
+                            fold_affine_after_conv, fuse_epilogue, activate_before_joining});
 
   // Convolutions are complete by now, and no rule touches their weights again.
   result = rewrite(
@@ -37,6 +38,7 @@ ir::Graph optimize(const ir::Graph& graph) {
   // What no convolution took in becomes one, and so takes one pass with its activation.
   result = rewrite(result, {convolve_instead_of_affine, fuse_epilogue});
 
+  result = rewrite(result, {fold_shuffles(result)});
   return rewrite(result, {});
 }
 

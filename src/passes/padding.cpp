@@ -17,7 +17,7 @@ struct Widened {
 };
 
 std::optional<Widened> absorb_pad(const Rewriter& graph, ir::Window window, Value padded) {
-  const auto pad = graph.sole_producer<ir::Pad>(padded);
+  const auto pad = graph.producer<ir::Pad>(padded);
   if (!pad || pad->op.mode != ir::Pad::Mode::kConstant || pad->op.value != 0) return std::nullopt;
   const std::vector<ir::Pad::Axis>& axes = pad->op.axes;
   const auto is_none = [](const ir::Pad::Axis& axis) { return axis == ir::Pad::Axis{0, 0}; };

@@ -46,4 +46,14 @@ bool is_unpadded(const ir::WindowAxis& axis) {
   return axis.pad_begin == 0 && axis.pad_end == 0 && !axis.keeps_overhang;
 }
 
+std::optional<int> sliced_axis(const ir::Slice& slice, const ir::Dims& shape) {
+  std::optional<int> found;
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    if (slice.axes[axis] == ir::Slice::Axis{0, shape[axis]}) continue;
+    if (found) return std::nullopt;
+    found = axis;
+  }
+  return found;
+}
+
 }  // namespace swath::passes

@@ -35,4 +35,7 @@ std::optional<WithNumber> match_with_number(const Rewriter& graph, Value value, 
 // Whether `axis` reads no padding, whatever the size of its input.
 bool is_unpadded(const ir::WindowAxis& axis);
 
+// The one axis of `shape` that `slice` does not keep whole, if there is just one.
+std::optional<int> sliced_axis(const ir::Slice& slice, const ir::Dims& shape);
+
 }  // namespace swath::passes

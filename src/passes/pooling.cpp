@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "ir/elements.h"
 #include "passes/patterns.h"
 #include "passes/rules.h"
 
@@ -22,7 +23,7 @@ bool has_stride(const ir::Window& window) {
 }  // namespace
 
 // epilogue(conv(average(x), w) + b)  ->  epilogue(average(conv(x, w)) + b), as in Inception.
-// The bias waits until after the average, which would otherwise thin it out with padding.
+// The average becomes a depthwise convolution. It adds the bias, which padding would thin out.
 std::optional<Value> narrow_before_averaging(Rewriter& graph, Value value) {
   const auto conv = graph.producer<Conv>(value);
   if (!conv || !mixes_channels_only(conv->op) || conv->op.gated) return std::nullopt;
@@ -38,18 +39,14 @@ std::optional<Value> narrow_before_averaging(Rewriter& graph, Value value) {
   const Value zeros = graph.constant(Tensor::from({filters}, std::vector<float>(filters)));
   const Value narrow =
       graph.add(Conv{conv->op.window, conv->op.groups}, {pool->inputs[0], weights, zeros});
-  Value result = graph.add_in_place_of(conv->inputs[Conv::kData], pool->op, {narrow});
-
-  ir::Dims bias_shape(graph.rank(value), 1);
-  bias_shape.back() = filters;
-  result = graph.apply(Function::kAdd, result, graph.reshape(bias, bias_shape));
-  int next_operand = conv->op.first_operand();
-  for (const ir::Pointwise& step : conv->op.epilogue) {
-    std::vector<Value> operands{result};
-    if (operand_count(step.function) == 2) operands.push_back(conv->inputs[next_operand++]);
-    result = graph.add(step, operands);
-  }
-  return result;
+  Shape shape{filters, 1};
+  for (const ir::WindowAxis& axis : pool->op.window) shape.push_back(axis.taps);
+  const double share = static_cast<double>(filters) / static_cast<double>(checked_product(shape));
+  std::vector<Value> inputs = conv->inputs;
+  inputs[Conv::kData] = narrow;
+  inputs[Conv::kWeights] = graph.constant(ir::filled(DType::kFloat32, shape, share));
+  const Conv average{.window = pool->op.window, .groups = filters, .epilogue = conv->op.epilogue};
+  return graph.add_in_place_of(conv->inputs[Conv::kData], average, inputs);
 }
 
 // average(conv(x, w) + b)  ->  conv(average(x), w) + b, for an average with a stride and without

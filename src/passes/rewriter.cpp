@@ -94,6 +94,14 @@ Value Rewriter::transpose(Value x, std::vector<int> order) {
   return value;
 }
 
+Value Rewriter::slice(Value x, int axis, ir::Slice::Axis range) {
+  ir::Slice op;
+  for (const ir::Dim& size : shape(x)) op.axes.push_back({0, size});
+  if (op.axes[axis] == range) return x;
+  op.axes[axis] = std::move(range);
+  return add(std::move(op), {x});
+}
+
 Value Rewriter::defer(Value value) {
   const ir::Node& node = (*this)[value];
   std::vector<ir::Constant> operands;

@@ -82,8 +82,14 @@ class Rewriter {
   Value reshape(Value x, ir::Dims shape);
   Value transpose(Value x, std::vector<int> order);
 
+  Value slice(Value x, int axis, ir::Slice::Axis range);
+
   // A constant whose recipe computes `value`, an operation whose inputs are Constant nodes.
   Value defer(Value value);
+  // The same if `value` is such an operation, and otherwise `value`.
+  Value settled(Value value) {
+    return (*this)[value].op() != nullptr && is_constant(value) ? defer(value) : value;
+  }
 
  private:
   friend ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules);

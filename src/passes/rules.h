@@ -29,6 +29,13 @@ std::optional<Value> drop_unit_axes(Rewriter& graph, Value value);
 // layout.cpp: a rule for one sweep over `source`.
 Rule sink_transposes(const ir::Graph& source);
 
+// splits.cpp
+Rule split_at_source(const ir::Graph& source);
+std::optional<Value> activate_before_joining(Rewriter& graph, Value value);
+
+// shuffles.cpp
+Rule fold_shuffles(const ir::Graph& source);
+
 // conv_weights.cpp
 std::optional<Value> convolve_instead_of_matmul(Rewriter& graph, Value value);
 std::optional<Value> fold_affine_before_conv(Rewriter& graph, Value value);

@@ -128,8 +128,7 @@ std::optional<Value> drop_unit_axes(Rewriter& graph, Value value) {
       if (role == ir::Conv::kBias) continue;
       ir::Dims shape = graph.shape(input);
       shape.erase(shape.begin() + axis + (role == ir::Conv::kWeights ? 1 : 0));
-      input = graph.reshape(input, std::move(shape));
-      if (graph[input].op() != nullptr && graph.is_constant(input)) input = graph.defer(input);
+      input = graph.settled(graph.reshape(input, std::move(shape)));
     }
   }
   if (window.size() + 2 == data.size()) return std::nullopt;

@@ -14,6 +14,7 @@ using Tensors = std::span<const Tensor>;
 
 Tensor compute(const ir::Conv& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::Pool& op, Tensors inputs, const Shape& shape);
+Tensor compute(const ir::Recur& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::MatMul& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::Pointwise& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::Cast& op, Tensors inputs, const Shape& shape);

@@ -128,6 +128,9 @@ double apply(const ir::Pointwise& op, double x, double y) {
     case kElu:         return x < 0 ? op.alpha * std::expm1(x) : x;
     case kHardSigmoid: return clamp(op.alpha * x + op.beta, 0, 1);
     case kHardSwish:   return x * clamp(op.alpha * x + op.beta, 0, 1);
+    case kAffine:      return op.alpha * x + op.beta;
+    case kThreshold:   return x <= op.alpha ? 0 : x;
+    case kSoftsign:    return x / (1 + std::abs(x));
     case kSilu:        return x * sigmoid(x);
     case kGelu:        return gelu(x);
     case kExpm1:       return std::expm1(x);

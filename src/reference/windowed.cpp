@@ -94,9 +94,18 @@ class Patches {
   std::vector<Patch> partial_;  // Entry i is the patch so far, over the batch and i spatial axes.
 };
 
+Tensor pick_channels(const Tensor& data, std::span<const Range> picks) {
+  std::vector<int64_t> channels;
+  for (const Range run : picks) {
+    for (int64_t channel = run.begin; channel < run.end; ++channel) channels.push_back(channel);
+  }
+  return picks.empty() ? data : take(data, data.rank() - 1, channels);
+}
+
 std::vector<double> convolve(const Conv& op, Tensors inputs, const Shape& shape) {
-  const Shape& data_shape = inputs[Conv::kData].shape();
-  std::vector<double> data = ir::widen<double>(inputs[Conv::kData]);
+  const Tensor picked = pick_channels(inputs[Conv::kData], op.picks);
+  const Shape& data_shape = picked.shape();
+  std::vector<double> data = ir::widen<double>(picked);
   if (op.gated) apply_each({Function::kMultiply}, data, inputs.subspan(Conv::kGate), data_shape);
   const std::vector<double> weights = ir::widen<double>(inputs[Conv::kWeights]);
   const std::vector<double> bias = ir::widen<double>(inputs[Conv::kBias]);

@@ -66,6 +66,9 @@ Estimate definition(Function function, double x, double y) {
     case kElu:         return x < 0 ? within(kElementary, kAlpha * std::expm1(x)) : Estimate{x};
     case kHardSigmoid: return hard_sigmoid(x);
     case kHardSwish:   return times(x, hard_sigmoid(x));
+    case kAffine:      return {kAlpha * x + kBeta, 2 * kRounding * (std::abs(kAlpha * x) + std::abs(kBeta))};
+    case kThreshold:   return {x <= kAlpha ? 0 : x};
+    case kSoftsign:    return within(kElementary, x / (1 + std::abs(x)));
     case kSilu:        return times(x, sigmoid(x));
     case kGelu:        return gelu(x);
     case kAdd:         return {x + y};

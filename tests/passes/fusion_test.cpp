@@ -138,7 +138,7 @@ TEST_F(Fusion, PaddingFoldsIntoAPoolOnlyWithItsDivisor) {
 TEST_F(Fusion, WhicheverOfAnAverageAndAConvolutionShrinksTheTensorGoesFirst) {
   const Value x = image();
   const Value smooth = pool(x, {kAverageWithPadding, same_window(2, 3)});
-  EXPECT_EQ(remains_of_image(relu(conv(smooth, 2))), "conv average_pool add clamp");
+  EXPECT_EQ(remains_of_image(relu(conv(smooth, 2))), "conv conv+clamp");
   EXPECT_EQ(remains_of_image(conv(smooth, 8)), "average_pool conv");
   const ir::Window halving(2, {.taps = 2, .stride = 2});
   EXPECT_EQ(remains_of_image(pool(conv(x, 2), {kAverage, halving})), "average_pool conv");

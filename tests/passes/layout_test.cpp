@@ -29,6 +29,33 @@ TEST_F(Layout, AChannelShuffleIsOneTransposition) {
   EXPECT_EQ(remains_of_image(conv(shuffled, 6, 3, 6)), "conv reshape transpose reshape conv");
 }
 
+TEST_F(Layout, AChannelShuffleFoldsIntoTheConvolutionsThatReadIt) {
+  Value x = shuffle_channels(add(ir::Concat{1}, {conv(image(), 6), conv(image(), 6)}), 2);
+  for (int block = 0; block < 2; ++block) {
+    x = shuffle_channels(add(ir::Concat{1}, {slice(x, 1, {0, 6}), conv(slice(x, 1, {6, 6}), 6)}),
+                         2);
+  }
+  EXPECT_EQ(remains_of_image(conv(conv(x, 12, 3, 12), 9, 1, 3)).find("transpose"),
+            std::string::npos);
+}
+
+TEST_F(Layout, AGatedActivationJoinsTheTwoHalvesOfItsConvolution) {
+  const Value y = conv(image(), 6, 3);
+  const Value signal = apply(kTanh, slice(y, 1, {0, 3}));
+  EXPECT_EQ(remains_of_image(apply(kMultiply, signal, apply(kSigmoid, slice(y, 1, {3, 3})))),
+            "conv+tanh conv+sigmoid+multiply");
+}
+
+TEST_F(Layout, AnActivationPassesTheJoinsAndSplitsOfADetectionHead) {
+  const Value x = image();
+  const auto level = [&] {
+    return reshape(add(ir::Concat{1}, {conv(x, 4), conv(x, 3)}), {2, 7, 42});
+  };
+  const Value all = add(ir::Concat{2}, {level(), level()});
+  EXPECT_EQ(remains({apply(kSigmoid, slice(all, 1, {4, 3}))}),
+            "conv+sigmoid reshape conv+sigmoid reshape concat transpose");
+}
+
 TEST_F(Layout, APixelShuffleIsOneTransposition) {
   const Value enlarged = depth_to_space(conv(image(), 12));
   EXPECT_EQ(remains_of_image(conv(enlarged, 2)), "conv reshape transpose reshape conv");

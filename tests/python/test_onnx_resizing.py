@@ -35,6 +35,7 @@ def test_each_older_form(mode):
     check("Upsample", X, opset=7, mode=mode, scales=[1.0, 1.0, 2.0, 1.5])
     check("Upsample", X, floats(1, 1, 2, 3), opset=9, mode=mode)
     check("Resize", X, floats(1, 1, 0.6, 0.5), opset=10, mode=mode)
+    check("Resize", X, floats(1, 1, 0.6, 1.7), opset=10, mode=mode)
     check("Resize", X, floats(), floats(), ints(1, 2, 10, 4), opset=11, mode=mode)
 
 

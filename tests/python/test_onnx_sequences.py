@@ -28,6 +28,17 @@ def test_a_layer_stops_at_each_length(operator, direction):
     ("operator", "attributes"),
     [
         ("RNN", {"activations": ["Relu"], "clip": 2.0}),
+        ("RNN", {"activations": ["Affine"], "activation_alpha": [0.5], "activation_beta": [0.1]}),
+        ("RNN", {"activations": ["ThresholdedRelu"], "activation_alpha": [0.5]}),
+        ("GRU", {"activations": ["Softsign", "Elu"], "activation_alpha": [0.5]}),
+        (
+            "LSTM",
+            {
+                "activations": ["HardSigmoid", "ScaledTanh", "LeakyRelu"],
+                "activation_alpha": [0.3, 1.5, 0.1],
+                "activation_beta": [0.4, 0.7],
+            },
+        ),
         ("GRU", {"linear_before_reset": 1}),
         ("LSTM", {"input_forget": 1}),
         ("LSTM", {"clip": 0.5}),
@@ -43,7 +54,7 @@ def test_lstm_takes_a_cell_and_peepholes():
 
 
 def test_a_sequence_s_length_may_vary():
-    check("GRU", X, *parameters("GRU"), hidden_size=HIDDEN, varying=(0,))
+    check("GRU", normal(3000, 2, 3), *parameters("GRU"), hidden_size=HIDDEN, varying=(0,))
 
 
 def in_parts(z):

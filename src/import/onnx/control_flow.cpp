@@ -1,6 +1,7 @@
 #include "import/onnx/control_flow.h"
 
 #include <limits>
+#include <numeric>
 #include <span>
 
 #include "import/deferred.h"
@@ -121,12 +122,16 @@ Tensors loop(const NodeProto& node, Inputs inputs, const RunGraph& run) {
   return std::move(rounds).finish(node);
 }
 
-Tensors scan(const NodeProto& node, Tensors inputs, const RunGraph& run) {
+int64_t count_sequences(const NodeProto& node, std::size_t inputs) {
   const auto* const count = node.find<int64_t>("num_scan_inputs");
-  if (count == nullptr || *count < 1 || *count > std::ssize(inputs)) {
-    throw malformed("num_scan_inputs must be between 1 and {}", inputs.size());
+  if (count == nullptr || *count < 1 || std::cmp_greater(*count, inputs)) {
+    throw malformed("num_scan_inputs must be between 1 and {}", inputs);
   }
-  const Tensors sequences(inputs.end() - *count, inputs.end());
+  return *count;
+}
+
+Tensors scan(const NodeProto& node, Tensors inputs, const RunGraph& run) {
+  const Tensors sequences(inputs.end() - count_sequences(node, inputs.size()), inputs.end());
   inputs.resize(inputs.size() - sequences.size());
   const auto axis_of = [&](std::size_t i) {
     return resolve_axis(entry(node, "scan_input_axes", i), sequences[i].rank());
@@ -148,17 +153,40 @@ Tensors scan(const NodeProto& node, Tensors inputs, const RunGraph& run) {
   return std::move(rounds).finish(node);
 }
 
+// Scans the first `length` steps of the sequences, and gives zeros for the rest.
+Tensors scan_part(const NodeProto& node, Tensors inputs, int64_t length, const RunGraph& run) {
+  const int64_t states = std::ssize(inputs) - count_sequences(node, inputs.size());
+  const int64_t whole = inputs.back().shape()[resolve_axis(0, inputs.back().rank())];
+  if (length < 1 || length > whole)
+    throw bad_argument("a length is {}, of {} steps", length, whole);
+  std::vector<int64_t> steps(length);
+  std::iota(steps.begin(), steps.end(), 0);
+  for (Tensor& sequence : std::span(inputs).subspan(states)) {
+    sequence =
+        reference::evaluate(ir::Gather{0}, std::array{sequence, Tensor::from({length}, steps)});
+  }
+  Tensors outputs = scan(node, std::move(inputs), run);
+  for (Tensor& sequence : std::span(outputs).subspan(states)) {
+    ir::Pad pad{std::vector<ir::Pad::Axis>(sequence.rank())};
+    pad.axes[0].end = whole - length;
+    sequence = reference::evaluate(pad, {&sequence, 1});
+  }
+  return outputs;
+}
+
 // In opset 8, every tensor has a batch axis in front.
 Tensors scan_batch(const NodeProto& node, Inputs inputs, const RunGraph& run) {
   if (inputs.size() < 2) throw malformed("there is nothing to scan");
-  if (inputs[0]) throw unsupported("sequence_lens is not supported");
+
   const Tensors batched = all_present(inputs.subspan(1));
   const GraphProto& body = graph_of(node, "body");
   Rounds items(body, {}, 0);
   for (int64_t item = 0; item < batched[0].shape()[resolve_axis(0, batched[0].rank())]; ++item) {
     Tensors arguments;
     for (const Tensor& tensor : batched) arguments.push_back(take_step(tensor, 0, item));
-    items.add(scan(node, std::move(arguments), run));
+    items.add(inputs[0] ? scan_part(node, std::move(arguments),
+                                    sole_integer(take_step(*inputs[0], 0, item), "a length"), run)
+                        : scan(node, std::move(arguments), run));
   }
   return std::move(items).finish(node);
 }

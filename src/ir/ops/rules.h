@@ -13,6 +13,7 @@ using Types = std::span<const Type>;
 
 Type result_type(const Conv& op, Types inputs);
 Type result_type(const Pool& op, Types inputs);
+Type result_type(const Recur& op, Types inputs);
 Type result_type(const MatMul& op, Types inputs);
 Type result_type(const Pointwise& op, Types inputs);
 Type result_type(const Cast& op, Types inputs);
@@ -31,6 +32,7 @@ Type result_type(const DimTensor& op, Types inputs);
 
 std::string text_of(const Conv& op);
 std::string text_of(const Pool& op);
+std::string text_of(const Recur& op);
 std::string text_of(const MatMul& op);
 std::string text_of(const Pointwise& op);
 std::string text_of(const Cast& op);

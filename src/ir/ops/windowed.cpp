@@ -126,12 +126,13 @@ Attributes window_attributes(const Window& window) {
 Type result_type(const Conv& op, Types inputs) {
   expect_input_count(inputs,
                      op.first_operand() + std::ranges::count_if(op.epilogue, takes_operand));
-  const Type& data = inputs[Conv::kData];
+  Type data = inputs[Conv::kData];
   const Type& weights = inputs[Conv::kWeights];
   expect_float(data);
   for (const Type& input : inputs) expect_same_dtype(data, input);
 
   Type result = slide(op.window, data, op.transposed);
+  if (!op.picks.empty()) data.shape.back() = op.picked_channels();
   check_weights(op, data, weights);
   result.shape.back() = weights.shape[0];
   check_bias(inputs[Conv::kBias], weights.shape[0]);
@@ -150,6 +151,10 @@ std::string text_of(const Conv& op) {
   Attributes attributes = window_attributes(op.window);
   if (op.groups != 1) attributes.add("groups", op.groups);
   attributes.add_flag("gated", op.gated);
+  if (!op.picks.empty()) {
+    attributes.add_each("picks", op.picks,
+                        [](Range run) { return fmt::format("{}:{}", run.begin, run.end); });
+  }
   if (!op.epilogue.empty()) {
     attributes.add_each("epilogue", op.epilogue,
                         [](const Pointwise& step) { return text_of(step); });

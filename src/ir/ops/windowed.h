@@ -32,6 +32,14 @@ struct Conv {
   // output's rank and is broadcast to its shape, never the other way.
   std::vector<Pointwise> epilogue;
 
+  // Unless this is empty, only these channels of the data are convolved, side by side.
+  std::vector<Range> picks;
+
+  int64_t picked_channels() const {
+    int64_t count = 0;
+    for (const Range run : picks) count += run.size();
+    return count;
+  }
   int first_operand() const { return gated ? kGate + 1 : kGate; }
 
   bool operator==(const Conv&) const = default;

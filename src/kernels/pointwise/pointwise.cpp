@@ -86,6 +86,9 @@ void pointwise(const PointwiseArgs& args) {
     case kElu:         return map(args, elu);
     case kHardSigmoid: return map(args, hard_sigmoid);
     case kHardSwish:   return map(args, [=](Vector x) { return x * hard_sigmoid(x); });
+    case kAffine:      return map(args, [=](Vector x) { return hn::MulAdd(x, alpha, beta); });
+    case kThreshold:   return map(args, [=](Vector x) { return hn::IfThenZeroElse(x <= alpha, x); });
+    case kSoftsign:    return map(args, [](Vector x) { return x / (hn::Abs(x) + splat(1)); });
     case kSilu:        return map(args, [](Vector x) { return x / logistic_denominator(x); });
     case kGelu:        return map(args, [](Vector x) { return gelu(x); });
     case kAdd:         return map(args, [](Vector x, Vector y) { return x + y; });

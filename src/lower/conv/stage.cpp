@@ -1,7 +1,10 @@
 #include "lower/conv/stage.h"
 
+#include <functional>
+#include <numeric>
 #include <vector>
 
+#include "lower/copy.h"
 #include "lower/pointwise.h"
 
 namespace swath::lower {
@@ -15,7 +18,11 @@ class ConvStage final : public Stage {
  public:
   ConvStage(const Target& target, const ir::Conv& op, std::unique_ptr<ConvAlgorithm> algorithm,
             const float* bias, std::span<const Shape> inputs, const Shape& output)
-      : target_(target), algorithm_(std::move(algorithm)), bias_(bias), gated_(op.gated) {
+      : target_(target),
+        algorithm_(std::move(algorithm)),
+        bias_(bias),
+        gated_(op.gated),
+        picks_(op.picks) {
     std::span<const ir::Pointwise> steps = op.epilogue;
     const auto starts_with = [&](Function function) {
       return !steps.empty() && steps.front().function == function;
@@ -36,34 +43,42 @@ class ConvStage final : public Stage {
   int64_t grain(int axis) const override { return algorithm_->grain(axis); }
 
   bool accepts_input(int input, const Layout& layout) const override {
-    if (input == kData && !gated_) return algorithm_->accepts_data(layout);
+    if (input == kData && !stages_data()) return algorithm_->accepts_data(layout);
     return layout.has_adjacent_channels();
   }
 
   Box footprint(int input, const Box& box) const override {
-    return input < first_operand() ? algorithm_->footprint(box) : box;
+    if (input >= first_operand()) return box;
+    Box read = algorithm_->footprint(box);
+    if (!picks_.empty())
+      read[read.rank() - 1] =
+          std::accumulate(picks_.begin(), picks_.end(), Range{}, std::mem_fn(&Range::hull));
+    return read;
   }
 
   Work work(const Box& box) const override {
     Work work = algorithm_->work(box);
     if (gated_) work += pointwise_work(target_, kMultiply, footprint(kData, box));
+    if (!picks_.empty()) work += copy_work(target_, algorithm_->footprint(box));
     if (has_residual_) work.moves += target_.vectors_in(box);
     for (const ir::Pointwise& step : later_steps_) work += pointwise_work(target_, step, box);
     return work;
   }
 
   void reserve(const Box& box, Scratch& scratch) const override {
-    if (gated_) scratch.take<float>(footprint(kData, box).size());
+    if (stages_data()) scratch.take<float>(algorithm_->footprint(box).size());
     algorithm_->reserve(box, scratch);
   }
 
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch scratch) const override {
     ConvOperands operands{.data = inputs[kData], .output = output, .bias = bias_, .clamp = clamp_};
-    if (gated_) {
-      const Box read = footprint(kData, box);
+    if (stages_data()) {
+      const Box read = algorithm_->footprint(box);
       operands.data = {scratch.take<float>(read.size()).data(), Layout::holding(read)};
-      apply_pointwise(target_, kMultiply, read, inputs[kData], inputs[kGate], operands.data);
+      if (gated_)
+        apply_pointwise(target_, kMultiply, read, inputs[kData], inputs[kGate], operands.data);
+      pick(read, inputs[kData], operands.data);
     }
     int next_operand = first_operand();
     if (has_residual_) operands.residual = inputs[next_operand++];
@@ -73,11 +88,23 @@ class ConvStage final : public Stage {
 
  private:
   int first_operand() const { return gated_ ? kGate + 1 : kGate; }
+  bool stages_data() const { return gated_ || !picks_.empty(); }
+
+  void pick(const Box& box, const View& data, const View& picked) const {
+    Range place;
+    for (const Range run : picks_) {
+      place = {place.end, place.end + run.size()};
+      View shifted = data;
+      shifted.layout.offset += run.begin - place.begin;
+      copy_box(target_, box.with(box.rank() - 1, place.intersect(box.channels())), shifted, picked);
+    }
+  }
 
   const Target& target_;
   std::unique_ptr<ConvAlgorithm> algorithm_;
   const float* bias_;
   bool gated_;
+  std::vector<Range> picks_;
   bool has_residual_ = false;
   kernels::Finish clamp_;
   std::vector<ir::Pointwise> later_steps_;

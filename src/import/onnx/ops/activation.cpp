@@ -45,8 +45,7 @@ Outputs leaky_relu(Node& node) {
 }
 
 Outputs thresholded_relu(Node& node) {
-  const Operand x = node.input(0);
-  return {(x > node.real("alpha", 1)).select(x, x.scalar(0))};
+  return {node.input(0).apply(kThreshold, node.real("alpha", 1))};
 }
 
 Outputs elu(Node& node) { return {node.input(0).apply(kElu, node.real("alpha", 1))}; }
@@ -85,11 +84,6 @@ Outputs gelu(Node& node) {
   // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel for negative u.
   constexpr double kSqrtOfTwoOverPi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   return {x * ((x * x * 0.044715 + 1) * x * (2 * kSqrtOfTwoOverPi)).apply(kSigmoid)};
-}
-
-Outputs softsign(Node& node) {
-  const Operand x = node.input(0);
-  return {x / (x.apply(kAbs) + 1)};
 }
 
 Outputs shrink(Node& node) {
@@ -150,7 +144,7 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"Sigmoid", 6, unary<kSigmoid>},
     {"Softmax", 1, along_axis<softmax>},
     {"Softplus", 1, unary<kSoftplus>},
-    {"Softsign", 1, softsign},
+    {"Softsign", 1, unary<kSoftsign>},
     {"Swish", 24, swish},
     {"Tanh", 6, unary<kTanh>},
     {"ThresholdedRelu", 1, thresholded_relu},

@@ -1,199 +1,178 @@
-// RNN, GRU and LSTM, unrolled over a sequence whose length the file fixes.
+// RNN, GRU and LSTM: one product for the inputs of all steps, and then a Recur for each direction.
 #include <array>
 #include <limits>
 
+#include "base/errors.h"
 #include "import/onnx/operators.h"
 
 namespace swath::import::onnx {
 namespace {
 
 using enum Function;
+using ir::Recur;
 using Names = std::vector<std::string>;
-
-// Each step adds a few dozen operations to the graph.
-constexpr int64_t kMaxSteps = 1024;
+using Chain = std::vector<ir::Pointwise>;
 
 enum Input { kData, kWeights, kRecurrence, kBias, kLengths, kFirstState, kPeepholes = 7 };
 
-// The hidden state, and for an LSTM the cell's. Each is [batch, hidden].
-using State = std::vector<Operand>;
+// Deals out a list of parameters to the activations that take one.
+class Parameters {
+ public:
+  Parameters(Node& node, std::string_view name)
+      : values_(node.attribute<std::vector<float>>(name).value_or(std::vector<float>())) {}
+  double next(float fallback) { return used_ < values_.size() ? values_[used_++] : fallback; }
 
-// The part of a parameter that belongs to one direction.
-Operand directed(const Operand& x, int direction) {
-  return x.slice(0, {direction, 1}).squeeze({0});
-}
-
-// Part `index` of the last axis, along which gates of `size` elements lie side by side.
-Operand part(const Operand& x, int index, const ir::Dim& size) {
-  return x.slice(x.rank() - 1, {size * index, size});
-}
-
-struct Gate {
-  Operand input;       // x W + Wb for all steps, as [steps, batch, hidden].
-  Operand recurrence;  // R, as [hidden, hidden].
-  Operand bias;        // Rb.
-
-  Operand from_input(int64_t step) const { return input.slice(0, {step, 1}).squeeze({0}); }
-  Operand from_state(const Operand& hidden) const { return hidden.matmul(recurrence) + bias; }
-  Operand sum(int64_t step, const Operand& hidden) const {
-    return from_input(step) + from_state(hidden);
-  }
+ private:
+  std::vector<float> values_;
+  std::size_t used_ = 0;
 };
 
-// One direction of a node.
-struct Layer {
-  Node& node;
-  int direction;
-  Names activations;
-  std::vector<Gate> gates;
+Chain activation(const std::string& name, Parameters& alpha, Parameters& beta) {
+  if (name == "Sigmoid") return {{kSigmoid}};
+  if (name == "Tanh") return {{kTanh}};
+  if (name == "Relu") return {{kClamp, 0, std::numeric_limits<double>::infinity()}};
+  if (name == "Softsign") return {{kSoftsign}};
+  if (name == "Softplus") return {{kSoftplus}};
+  if (name == "Elu") return {{kElu, alpha.next(1)}};
+  if (name == "LeakyRelu") return {{kLeakyRelu, alpha.next(0.01F)}};
+  if (name == "ThresholdedRelu") return {{kThreshold, alpha.next(1)}};
+  if (name == "Affine") return {{kAffine, alpha.next(1), beta.next(0)}};
+  if (name == "HardSigmoid") return {{kHardSigmoid, alpha.next(0.2F), beta.next(0.5F)}};
+  if (name == "ScaledTanh") return {{kAffine, beta.next(1)}, {kTanh}, {kAffine, alpha.next(1)}};
+  throw unsupported("the activation \"{}\" is not supported", name);
+}
 
-  Operand activate(int index, const Operand& x) const {
-    const std::string& name = activations[index];
-    if (name == "Sigmoid") return x.apply(kSigmoid);
-    if (name == "Tanh") return x.apply(kTanh);
-    if (name == "Relu") return x.apply(kClamp, 0, std::numeric_limits<double>::infinity());
-    throw unsupported("the activation \"{}\" is not supported", name);
+// `op` with the activations of each direction.
+std::vector<Recur> with_activations(Node& node, const Recur& op, const Names& defaults,
+                                    std::size_t directions) {
+  const auto names = node.attribute<Names>("activations");
+  if (names) expect_length("activations", names->size(), defaults.size() * directions);
+  Parameters alpha(node, "activation_alpha");
+  Parameters beta(node, "activation_beta");
+  const auto limit = node.attribute<float>("clip");
+  std::vector<Recur> ops(directions, op);
+  for (std::size_t i = 0; i < defaults.size() * directions; ++i) {
+    const std::size_t which = i % defaults.size();
+    Chain& chain = ops[i / defaults.size()].activations[which];
+    chain = activation(names ? (*names)[i] : defaults[which], alpha, beta);
+    if (limit && which < 2) chain.insert(chain.begin(), {kClamp, -*limit, *limit});
   }
-
-  Operand clip_and_activate(int index, const Operand& x) const {
-    const auto limit = node.attribute<float>("clip");
-    return activate(index, limit ? x.apply(kClamp, -*limit, *limit) : x);
-  }
-};
-
-struct Cell {
-  int gate_count;
-  int state_count;
-  Names default_activations;
-  State (*advance)(const Layer& layer, int64_t step, const State& state);
-};
-
-State advance_rnn(const Layer& layer, int64_t step, const State& state) {
-  return {layer.clip_and_activate(0, layer.gates[0].sum(step, state[0]))};
-}
-
-State advance_gru(const Layer& layer, int64_t step, const State& state) {
-  const Operand& hidden = state[0];
-  const Operand update = layer.clip_and_activate(0, layer.gates[0].sum(step, hidden));
-  const Operand reset = layer.clip_and_activate(0, layer.gates[1].sum(step, hidden));
-  const Gate& gate = layer.gates[2];
-  const Operand memory = layer.node.flag("linear_before_reset") ? reset * gate.from_state(hidden)
-                                                                : gate.from_state(reset * hidden);
-  const Operand candidate = layer.clip_and_activate(1, gate.from_input(step) + memory);
-  return {(update.scalar(1) - update) * candidate + update * hidden};
-}
-
-State advance_lstm(const Layer& layer, int64_t step, const State& state) {
-  enum { kIn, kOut, kForget, kCandidate };
-  const auto open = [&](int gate, const Operand& cell) {
-    Operand sum = layer.gates[gate].sum(step, state[0]);
-    if (layer.node.has_input(kPeepholes)) {
-      const Operand peepholes =
-          directed(layer.node.input_with_rank(kPeepholes, 2), layer.direction);
-      sum = sum + part(peepholes, gate, cell.size(1)) * cell;
-    }
-    return layer.clip_and_activate(0, sum);
-  };
-  const Operand in = open(kIn, state[1]);
-  const Operand forget =
-      layer.node.flag("input_forget") ? in.scalar(1) - in : open(kForget, state[1]);
-  const Operand candidate = layer.clip_and_activate(1, layer.gates[kCandidate].sum(step, state[0]));
-  const Operand cell = forget * state[1] + in * candidate;
-  return {open(kOut, cell) * layer.activate(2, cell), cell};
-}
-
-Operand input_of_rank_3(Node& node, int index) {
-  expect_length(fmt::format("the shape of input {}", index), node.input(index).rank(), 3);
-  return node.input(index);
+  return ops;
 }
 
 // With layout=1 the batch comes first. This swaps a tensor of rank 3 to or from that order.
 Operand in_layout(Node& node, const Operand& x) {
+  expect_length(fmt::format("the shape {}", x.shape()), x.rank(), 3);
   return node.flag("layout") ? x.transpose({1, 0, 2}) : x;
 }
 
-std::vector<Gate> read_gates(Node& node, const Operand& x, int direction, int count) {
-  const Operand weights = directed(input_of_rank_3(node, kWeights), direction).transpose({1, 0});
-  const Operand recurrence =
-      directed(input_of_rank_3(node, kRecurrence), direction).transpose({1, 0});
-  const ir::Dim size = recurrence.size(0);
-  const auto declared = node.attribute<int64_t>("hidden_size");
-  if (recurrence.size(1) != size * count || (declared && size != *declared)) {
-    throw malformed("R has the shape {}, which does not suit {} gates of hidden_size",
-                    node.input(kRecurrence).shape(), count);
-  }
-  const auto bias = [&](int index) {
-    if (!node.has_input(kBias)) return x.scalar(0);
-    return part(directed(node.input_with_rank(kBias, 2), direction), index, size);
-  };
-  std::vector<Gate> gates;
-  for (int gate = 0; gate < count; ++gate) {
-    gates.push_back({x.matmul(part(weights, gate, size)) + bias(gate), part(recurrence, gate, size),
-                     bias(count + gate)});
-  }
-  return gates;
+// Step `steps[i][item]` of each item of `x`, which is [steps, batch, size].
+Operand at_steps(const Operand& x, const Operand& steps) {
+  const Operand rows = x.reshape({x.size(0) * x.size(1), x.size(2)});
+  return rows.gather(0, steps * steps.integer(x.size(1)) + positions_along(x, 1).squeeze({1}));
 }
 
-Names read_activations(Node& node, const Names& defaults, int direction, int direction_count) {
-  const auto names = node.attribute<Names>("activations");
-  if (!names) return defaults;
-  expect_length("activations", names->size(), defaults.size() * direction_count);
-  const auto first = names->begin() + std::ssize(defaults) * direction;
-  return {first, first + std::ssize(defaults)};
-}
-
-State first_state(const Layer& layer, int count) {
-  const Operand& like = layer.gates.front().input;
-  State state;
-  for (int input = kFirstState; input < kFirstState + count; ++input) {
-    const Operand start =
-        layer.node.has_input(input)
-            ? directed(in_layout(layer.node, input_of_rank_3(layer.node, input)), layer.direction)
-            : like.scalar(0);
-    state.push_back(start.broadcast(sizes_between(like.shape(), 1, 3)));
-  }
-  return state;
-}
-
-// The hidden state of every step, and then each part of the last state.
-Outputs unroll(const Cell& cell, const Layer& layer, int64_t steps, bool runs_backward) {
-  State state = first_state(layer, cell.state_count);
-  std::vector<Operand> sequence(steps, state[0]);
-  for (int64_t i = 0; i < steps; ++i) {
-    const int64_t step = runs_backward ? steps - 1 - i : i;
-    State next = cell.advance(layer, step, state);
-    sequence[step] = next[0];
-    if (layer.node.has_input(kLengths)) {
-      // Past its length, a sequence keeps its state and gives zeros.
-      const Operand lengths = layer.node.input_with_rank(kLengths, 1).unsqueeze({1});
-      const Operand is_live = lengths > static_cast<double>(step);
-      sequence[step] = is_live.select(next[0], next[0].scalar(0));
-      for (int k = 0; k < cell.state_count; ++k) next[k] = is_live.select(next[k], state[k]);
+// One direction of a node.
+class Layer {
+ public:
+  Layer(Node& node, Recur op, int direction, bool runs_backward)
+      : node_(node),
+        op_(std::move(op)),
+        direction_(direction),
+        runs_backward_(runs_backward),
+        x_(in_layout(node, node.input(kData))),
+        size_(parameter(kRecurrence, 3).size(1)) {
+    const auto declared = node.attribute<int64_t>("hidden_size");
+    if (declared && size_.is_number() && size_ != *declared) {
+      throw malformed("hidden_size is {}, but R is {}", *declared, node.input(kRecurrence).shape());
     }
-    state = std::move(next);
   }
-  state.insert(state.begin(), stack(sequence, 0));
-  return state;
-}
 
-Outputs recur(Node& node, const Cell& cell) {
-  const Operand x = in_layout(node, input_of_rank_3(node, kData));
-  const ir::Dim steps = x.size(0);
-  if (!steps.is_number()) throw Deferred{};
-  if (steps == 0 || steps.number() > kMaxSteps) {
-    throw unsupported("only a length of 1 to {} is supported, not {}", kMaxSteps, steps);
+  // The hidden state of every step, and then each part of the last state.
+  Outputs run() const {
+    const Operand first = first_state();
+    std::vector<Operand> inputs{parameter(kRecurrence, 3), first};
+    if (op_.cell == Recur::Cell::kGruResetAfter) inputs.push_back(bias(5, 1));
+    if (op_.cell == Recur::Cell::kPeepholeLstm) inputs.push_back(parameter(kPeepholes, 2));
+    const Operand states = in_order(projections()).then(op_, inputs);
+
+    Operand hidden = in_order(states.slice(2, {0, size_}));
+    Operand last = states.slice(0, {x_.size(0) - 1, 1});
+    if (node_.has_input(kLengths)) {
+      hidden = (steps() < lengths()).unsqueeze({2}).select(hidden, hidden.scalar(0));
+      last = at_steps(first.then(ir::Concat{0}, {states}), lengths());
+    }
+    Outputs outputs{hidden};
+    for (int part = 0; part < op_.state_parts(); ++part) {
+      outputs.push_back(last.slice(2, {size_ * part, size_}).squeeze({0}));
+    }
+    return outputs;
   }
+
+ private:
+  Operand parameter(int input, int rank) const {
+    const Operand all = node_.input(input);
+    expect_length(fmt::format("the shape of input {}", input), all.rank(), rank);
+    return all.slice(0, {direction_, 1}).squeeze({0});
+  }
+
+  // The input's biases come first, and then the recurrence's.
+  Operand bias(int first_gate, int gates) const {
+    if (!node_.has_input(kBias)) return x_.scalar(0).broadcast({size_ * gates});
+    return parameter(kBias, 2).slice(0, {size_ * first_gate, size_ * gates});
+  }
+
+  Operand projections() const {
+    Operand recurrent_bias = bias(op_.gates(), op_.gates());
+    if (op_.cell == Recur::Cell::kGruResetAfter) {
+      recurrent_bias = bias(op_.gates(), 2).then(ir::Pad{{{0, size_}}});
+    }
+    return x_.matmul(parameter(kWeights, 3).transpose({1, 0})) +
+           (bias(0, op_.gates()) + recurrent_bias);
+  }
+
+  Operand first_state() const {
+    std::vector<Operand> parts;
+    for (int input = kFirstState; input < kFirstState + op_.state_parts(); ++input) {
+      const Operand given = node_.has_input(input)
+                                ? in_layout(node_, node_.input(input)).slice(0, {direction_, 1})
+                                : x_.scalar(0);
+      parts.push_back(given.broadcast({1, x_.size(1), size_}));
+    }
+    return parts.front().then(ir::Concat{2}, {parts.begin() + 1, parts.end()});
+  }
+
+  // These broadcast to [steps, batch].
+  Operand steps() const { return positions_along(x_, 0).squeeze({2}); }
+  Operand lengths() const {
+    return node_.input(kLengths).cast(DType::kInt64).reshape({1, x_.size(1)});
+  }
+
+  // Between the order of time and that of the steps. Each sequence turns round within its length.
+  Operand in_order(const Operand& sequence) const {
+    if (!runs_backward_) return sequence;
+    if (!node_.has_input(kLengths)) return sequence.slice(0, {x_.size(0) - 1, x_.size(0), -1});
+    return at_steps(sequence, (steps() < lengths()).select(lengths() - steps() - 1, steps()));
+  }
+
+  Node& node_;
+  Recur op_;
+  int direction_;
+  bool runs_backward_;
+  Operand x_;
+  ir::Dim size_;
+};
+
+Outputs recur(Node& node, const Recur& op, const Names& default_activations) {
   const auto runs_backward = node.choice<std::vector<bool>>(
       "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}});
-  const auto direction_count = static_cast<int>(runs_backward.size());
-
-  std::vector<Outputs> by_output(1 + cell.state_count);
-  for (int direction = 0; direction < direction_count; ++direction) {
-    const Layer layer{node, direction,
-                      read_activations(node, cell.default_activations, direction, direction_count),
-                      read_gates(node, x, direction, cell.gate_count)};
-    const Outputs results = unroll(cell, layer, steps.number(), runs_backward[direction]);
+  std::vector<Outputs> by_output(1 + op.state_parts());
+  int direction = 0;
+  for (const Recur& directed :
+       with_activations(node, op, default_activations, runs_backward.size())) {
+    const Outputs results = Layer(node, directed, direction, runs_backward[direction]).run();
     for (std::size_t i = 0; i < results.size(); ++i) by_output[i].push_back(results[i]);
+    ++direction;
   }
   const Operand sequence = stack(by_output[0], 1);
   Outputs outputs = {node.flag("layout") ? sequence.transpose({2, 0, 1, 3}) : sequence};
@@ -203,9 +182,18 @@ Outputs recur(Node& node, const Cell& cell) {
   return outputs;
 }
 
-Outputs rnn(Node& node) { return recur(node, {1, 1, {"Tanh"}, advance_rnn}); }
-Outputs gru(Node& node) { return recur(node, {3, 1, {"Sigmoid", "Tanh"}, advance_gru}); }
-Outputs lstm(Node& node) { return recur(node, {4, 2, {"Sigmoid", "Tanh", "Tanh"}, advance_lstm}); }
+Outputs rnn(Node& node) { return recur(node, {Recur::Cell::kPlain}, {"Tanh"}); }
+
+Outputs gru(Node& node) {
+  const bool resets_after = node.flag("linear_before_reset");
+  return recur(node, {resets_after ? Recur::Cell::kGruResetAfter : Recur::Cell::kGru},
+               {"Sigmoid", "Tanh"});
+}
+
+Outputs lstm(Node& node) {
+  const auto cell = node.has_input(kPeepholes) ? Recur::Cell::kPeepholeLstm : Recur::Cell::kLstm;
+  return recur(node, {cell, node.flag("input_forget")}, {"Sigmoid", "Tanh", "Tanh"});
+}
 
 constexpr auto kOperators = std::to_array<Operator>({
     {"GRU", 7, gru},

@@ -50,15 +50,17 @@ std::vector<ir::Resize::Axis> sized_axes(const Operand& x, const Axes& axes,
 // Before opset 11 the mapping is fixed, and the nearest element is the one towards the start when
 // enlarging, and towards the end when shrinking.
 Operand resize_by_scales(Node& node, const std::vector<double>& scales) {
-  const Operand x = node.input(0);
+  Operand x = node.input(0);
   const Mode mode = read_mode(node);
-  const bool shrinks = std::ranges::any_of(scales, [](double scale) { return scale < 1; });
-  const bool enlarges = std::ranges::any_of(scales, [](double scale) { return scale > 1; });
-  if (mode == Mode::kNearest && shrinks && enlarges) {
-    throw unsupported("scales on both sides of 1 are not supported before opset 11");
+  for (const Rounding rounding : {Rounding::kCeil, Rounding::kFloor}) {
+    std::vector<double> part = scales;
+    std::ranges::replace_if(
+        part, [&](double scale) { return (scale < 1) != (rounding == Rounding::kCeil); }, 1);
+    if (std::ranges::count(part, 1) == x.rank()) continue;
+    x = x.then(ir::Resize{scaled_axes(x, axis_range(0, x.rank()), part), mode, Mapping::kAsymmetric,
+                          rounding});
   }
-  return x.then(ir::Resize{scaled_axes(x, axis_range(0, x.rank()), scales), mode,
-                           Mapping::kAsymmetric, shrinks ? Rounding::kCeil : Rounding::kFloor});
+  return x;
 }
 
 Outputs upsample(Node& node) {

@@ -101,7 +101,8 @@ Operand blend(const Operand& pixels, const ir::Dims& sizes,
 }
 
 Outputs grid_sample(Node& node) {
-  const Operand x = node.input_with_rank(0, 3);
+  const Operand image = node.input_with_rank(0, 3);
+  const Operand x = is_float(image.dtype()) ? image : image.cast(DType::kFloat64);
   const Operand grid = node.input(1);
   const ir::Dims sizes = sizes_between(x.shape(), 2, x.rank());
   const int last = x.rank() - 1;
@@ -109,7 +110,6 @@ Outputs grid_sample(Node& node) {
     throw malformed("the grid {} does not suit the data {}", grid.shape(), x.shape());
   }
   if (!ir::numbers(sizes)) throw Deferred{};
-  if (!is_float(x.dtype())) throw unsupported("integer images are not supported");
 
   const Sampler sampler = read_sampler(node);
   std::vector<std::vector<Tap>> taps;
@@ -120,7 +120,8 @@ Outputs grid_sample(Node& node) {
         sampler.taps(unit.at_least_float32(), static_cast<double>(sizes[axis].number())));
   }
   const Operand pixels = x.to_channels_last().reshape({x.size(0) * ir::product(sizes), x.size(1)});
-  return {blend(pixels, sizes, taps, 0, positions_along(x, 0)).to_channels_first()};
+  return {
+      blend(pixels, sizes, taps, 0, positions_along(x, 0)).to_channels_first().cast(image.dtype())};
 }
 
 constexpr auto kOperators = std::to_array<Operator>({
