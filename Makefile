@@ -10,6 +10,8 @@ make test-wheel    Build a wheel with pip, and test it in place of the build fol
 make test-onednn   Build with oneDNN as a provider, and test that
 make bench-speech  Time speech layers beside oneDNN
 make bench         Time the f32 suite beside other engines [ARGS='--threads 1 ...']
+make bench-int8    The same for the int8 suite
+make bench-trained The same for the models in ../shared
 make lint          Check formatting, includes, types and style
 make format        Format every source file
 make docs          Write docs/operators.md from the table of operators
@@ -20,6 +22,7 @@ endef
 PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev libhwy-dev libprotozero-dev \
+                  flatbuffers-compiler libflatbuffers-dev \
                   libcli11-dev libexif-dev libstb-dev nlohmann-json3-dev
 TEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := ca-certificates python3-dev python3-venv
@@ -35,7 +38,7 @@ WITH_BUILD := PYTHONPATH="$(CURDIR)/$(RELEASE)/python" PATH="$(CURDIR)/$(RELEASE
 CXX_FILES = $(shell find bench cli include python src tests -name '*.cpp' -o -name '*.h')
 
 .PHONY: help configure build command demo test test-aarch64 test-wheel micromamba configure-onednn \
-        test-onednn bench bench-speech lint format docs clean
+        test-onednn suite bench bench-int8 bench-trained bench-speech lint format docs clean
 .NOTPARALLEL:
 
 help:
@@ -147,10 +150,21 @@ $(TORCH)/.stamp: | micromamba
 	$(TORCH)/bin/python -m pip install --quiet --no-deps pnnx
 	@touch $@
 
-bench: $(TORCH)/.stamp configure $(VENV)/.stamp-bench
+suite: $(TORCH)/.stamp configure $(VENV)/.stamp-bench
 	cmake --build --preset release --target swath_python
 	$(TORCH)/bin/python -m bench.build_suite --out build/suite
+
+bench: suite
 	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/suite --json build/bench.json $(ARGS)
+
+bench-int8: suite
+	$(VENV)/bin/python -m bench.quantize_suite build/suite --out build/suite-int8
+	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/suite-int8 \
+	    $(wildcard ../shared/models/*int8.*) --precision highest $(ARGS)
+
+bench-trained: build $(VENV)/.stamp-bench
+	$(WITH_BUILD) $(VENV)/bin/python -m bench.gather_trained ../shared/models --out build/trained
+	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/trained --precision highest $(ARGS)
 
 # Style. The slowest check comes last.
 

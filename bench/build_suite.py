@@ -38,7 +38,7 @@ def _export_onnx(module: nn.Module, sample: Tensor, files: ModelFiles) -> None:
         torch.onnx.export(
             module,
             (sample,),
-            files.onnx,
+            files.model,
             input_names=["input"],
             output_names=["output"],
             opset_version=_OPSET,
@@ -52,7 +52,7 @@ def _export_onnx(module: nn.Module, sample: Tensor, files: ModelFiles) -> None:
 def _export_ncnn(module: nn.Module, sample: Tensor, files: ModelFiles) -> None:
     import pnnx  # Only some networks need it.
 
-    traced = files.onnx.with_suffix(".pt")
+    traced = files.model.with_suffix(".pt")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         torch.jit.trace(module, sample).save(traced)
@@ -70,19 +70,19 @@ def _export_ncnn(module: nn.Module, sample: Tensor, files: ModelFiles) -> None:
 
 def _products(network: Network, files: ModelFiles) -> list[Path]:
     ncnn = [files.ncnn_weights, files.ncnn_graph] if network.convert_to_ncnn else []
-    return [files.input, files.truth, *ncnn, files.onnx]
+    return [files.input, files.truth, *ncnn, files.model]
 
 
 def _build(network: Network, files: ModelFiles) -> None:
     """Writes all of a network's files together, so that they come from the same weights."""
     module, sample = _instantiate(network)
-    with tempfile.TemporaryDirectory(dir=files.onnx.parent) as scratch:
-        staged = ModelFiles(Path(scratch) / files.onnx.name)
+    with tempfile.TemporaryDirectory(dir=files.model.parent) as scratch:
+        staged = ModelFiles(Path(scratch) / files.model.name)
         _export_onnx(module, sample, staged)
         if network.convert_to_ncnn:
             _export_ncnn(module, sample, staged)
         for path in _products(network, staged):
-            shutil.move(path, files.onnx.with_name(path.name))
+            shutil.move(path, files.model.with_name(path.name))
 
 
 def _operator_counts(path: Path) -> str:
@@ -104,7 +104,7 @@ def main() -> None:
     for name in arguments.names or networks:
         files = ModelFiles(arguments.out / f"{name}.onnx")
         if not all(path.exists() for path in _products(networks[name], files)):
-            print(f"building {files.onnx}", flush=True)
+            print(f"building {files.model}", flush=True)
             _build(networks[name], files)
     counts = [_operator_counts(path) for path in sorted(arguments.out.glob("*.onnx"))]
     (arguments.out / "ops.txt").write_text("\n".join(counts) + "\n")

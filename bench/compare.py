@@ -10,11 +10,11 @@ from pathlib import Path
 
 from bench.accuracy import TOLERANCES
 from bench.engines import ENGINES, Contender
-from bench.model_files import ModelFiles
 from bench.report import report
-from bench.results import Case, Results, cpu_name, thread_count
+from bench.results import Case, Results, cpu_name, saturating_engines, thread_count
 from bench.timing import Schedule, measure, with_truth
 from bench.workload import (
+    Workload,
     WorkloadError,
     add_workload_arguments,
     make_workload,
@@ -37,12 +37,20 @@ def _parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def _contenders(engines: list[str], precisions: list[str], files: ModelFiles) -> list[Contender]:
+def _suits(engine: str, workload: Workload) -> bool:
+    if workload.files.is_tflite:
+        return engine in ("swath", "ai-edge-litert", "openvino")
+    if engine == "onnxruntime exact":
+        return workload.is_quantized and bool(saturating_engines())
+    return workload.files.ncnn_graph.exists() if engine == "ncnn" else engine != "ai-edge-litert"
+
+
+def _contenders(engines: list[str], precisions: list[str], workload: Workload) -> list[Contender]:
     contenders = []
-    for engine in engines:
+    for engine in (name for name in engines if _suits(name, workload)):
         if engine == "swath":
             contenders += [Contender(engine, precision) for precision in precisions]
-        elif engine != "ncnn" or files.ncnn_graph.exists():
+        else:
             contenders.append(Contender(engine))
         if engine == "openvino" and "medium" in precisions:
             contenders.append(Contender(engine, "medium"))
@@ -51,7 +59,7 @@ def _contenders(engines: list[str], precisions: list[str], files: ModelFiles) ->
 
 def _version(engine: str) -> str:
     try:
-        return importlib.metadata.version(engine)
+        return importlib.metadata.version(engine.split()[0])
     except importlib.metadata.PackageNotFoundError:
         return "from the build folder" if engine == "swath" else "not installed"
 
@@ -74,7 +82,7 @@ def main() -> int:
             print(f"{path}: {error}", file=sys.stderr)
             skipped = True
             continue
-        contenders = _contenders(arguments.engines, arguments.precision, workload.files)
+        contenders = _contenders(arguments.engines, arguments.precision, workload)
         for threads in arguments.threads:
             print(f"timing {workload.files.name} on {thread_count(threads)}", file=sys.stderr)
             results.cases.append(measure(contenders, workload, threads, schedule))

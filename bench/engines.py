@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -40,21 +41,46 @@ class Contender:
 def _load_swath(workload: Workload, threads: int, precision: str) -> Run:
     import swath
 
-    model = swath.load(str(workload.files.onnx), threads=threads, precision=cast(Any, precision))
+    model = swath.load(str(workload.files.model), threads=threads, precision=cast(Any, precision))
     return lambda: list(model.run(workload.feeds).values())
 
 
-def _load_onnxruntime(workload: Workload, threads: int, _precision: str) -> Run:
+def _load_onnxruntime(
+    workload: Workload, threads: int, _precision: str, *, exact: bool = False
+) -> Run:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    if exact:
+        options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = 3  # Errors only.
     session = onnxruntime.InferenceSession(
-        str(workload.files.onnx), options, providers=["CPUExecutionProvider"]
+        str(workload.files.model), options, providers=["CPUExecutionProvider"]
     )
     return lambda: list(session.run(None, workload.feeds))
+
+
+def _load_litert(workload: Workload, threads: int, _precision: str) -> Run:
+    from ai_edge_litert.interpreter import Interpreter
+
+    interpreter = Interpreter(str(workload.files.model), num_threads=threads)
+    feeds = {
+        port["index"]: workload.feeds[port["name"]] for port in interpreter.get_input_details()
+    }
+    for index, feed in feeds.items():
+        interpreter.resize_tensor_input(index, feed.shape)
+    interpreter.allocate_tensors()
+    outputs = [port["index"] for port in interpreter.get_output_details()]
+
+    def run() -> list[Array]:
+        for index, feed in feeds.items():
+            interpreter.set_tensor(index, feed)
+        interpreter.invoke()
+        return [interpreter.get_tensor(index) for index in outputs]
+
+    return run
 
 
 def _load_openvino(workload: Workload, threads: int, precision: str) -> Run:
@@ -66,7 +92,7 @@ def _load_openvino(workload: Workload, threads: int, precision: str) -> Run:
     capabilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     if precision == "medium" and "BF16" not in capabilities:
         raise RuntimeError("this CPU has no bf16 instructions")
-    model = core.read_model(workload.files.onnx)
+    model = core.read_model(workload.files.model)
     model.reshape(
         {name: openvino.PartialShape(list(feed.shape)) for name, feed in workload.feeds.items()}
     )
@@ -100,7 +126,7 @@ def _load_tract(workload: Workload, threads: int, _precision: str) -> Run:
     import tract
 
     with tempfile.TemporaryDirectory() as scratch:
-        model = tract.onnx().load(_without_shape_hints(workload.files.onnx, Path(scratch)))
+        model = tract.onnx().load(_without_shape_hints(workload.files.model, Path(scratch)))
     feeds = [workload.feeds[model.input_name(i)] for i in range(model.input_count())]
     for index, feed in enumerate(feeds):
         element = "bool" if feed.dtype.kind == "b" else f"{feed.dtype.kind}{8 * feed.itemsize}"
@@ -138,6 +164,8 @@ def _load_ncnn(workload: Workload, threads: int, _precision: str) -> Run:
 ENGINES: dict[str, Callable[[Workload, int, str], Run]] = {
     "swath": _load_swath,
     "onnxruntime": _load_onnxruntime,
+    "onnxruntime exact": partial(_load_onnxruntime, exact=True),
+    "ai-edge-litert": _load_litert,
     "openvino": _load_openvino,
     "tract": _load_tract,
     "ncnn": _load_ncnn,

@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.engines import Contender
 
 # The engines that read the same file as swath, and so set the ratio. ncnn is reported apart.
-PEERS = ("onnxruntime", "openvino", "tract")
+PEERS = ("onnxruntime", "onnxruntime exact", "ai-edge-litert", "openvino", "tract")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,11 @@ class Case:
     measurements: dict[str, Measurement] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
 
+    # These are timed, but their integer sums saturate on this CPU, so they set no ratio.
+    saturating: list[str] = field(default_factory=list)
+
     def fastest(self, labels: list[str]) -> float | None:
+        labels = [label for label in labels if label not in self.saturating]
         times = (m.milliseconds for label, m in self.measurements.items() if label in labels)
         return min(times, default=None)
 
@@ -70,6 +74,12 @@ class Results:
                 for label, m in case["measurements"].items()
             }
         return Results(**document | {"cases": [Case(**case) for case in document["cases"]]})
+
+
+def saturating_engines() -> list[str]:
+    """Without VNNI, these multiply bytes by an x86 instruction that saturates."""
+    is_exact = platform.machine() != "x86_64" or "vnni" in Path("/proc/cpuinfo").read_text()
+    return [] if is_exact else ["onnxruntime", "openvino"]
 
 
 def cpu_name() -> str:

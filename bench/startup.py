@@ -58,7 +58,7 @@ def _trial(contender: Contender, workload: Workload, threads: int) -> Iterator[_
 
 def _measure(workload: Workload, arguments: argparse.Namespace) -> dict[str, _Cost]:
     """The median of each figure, over trials that alternate between the engines."""
-    workload.files.onnx.read_bytes()  # Warms the page cache.
+    workload.files.model.read_bytes()  # Warms the page cache.
     trials: dict[str, list[_Cost]] = {engine: [] for engine in arguments.engines}
     for _ in range(arguments.trials):
         for engine, costs in trials.items():

@@ -10,7 +10,7 @@ from functools import partial
 
 from bench.accuracy import TOLERANCES, Checker
 from bench.engines import Contender, Run
-from bench.results import PEERS, Case, Measurement
+from bench.results import PEERS, Case, Measurement, saturating_engines
 from bench.worker import Worker, WorkerError
 from bench.workload import Array, Workload, WorkloadError
 
@@ -18,6 +18,10 @@ from bench.workload import Array, Workload, WorkloadError
 _MIN_RUNS = 3
 # A peer this many times slower than the best one cannot set the ratio.
 _HOPELESS = 2.0
+# Engines round quantised networks differently. One is right if it is within this of a peer, or if
+# its error against float64 is within this factor of the peer's.
+_QUANTIZED_TOLERANCE = 0.2
+_QUANTIZED_SLACK = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def _rounds(
 ) -> Iterator[Measurement | None]:
     """Loads in the first turn; each later one times a round and gives the best so far."""
     assert workload.truth is not None
-    checker = Checker(workload.truth, TOLERANCES[contender.precision])
+    checker = Checker(workload.truth, workload.tolerance or TOLERANCES[contender.precision])
     run = contender.load(workload, threads)
     run()
     yield None
@@ -54,18 +58,28 @@ def _rounds(
 
 
 def _reference_outputs(workload: Workload) -> Iterator[list[Array]]:
-    yield Contender("onnxruntime").load(workload, threads=1)()
+    engine = "ai-edge-litert" if workload.files.is_tflite else "onnxruntime exact"
+    yield Contender(engine).load(workload, threads=1)()
 
 
 def with_truth(workload: Workload) -> Workload:
-    """Takes ONNX Runtime's outputs as the truth where there are no float64 ones."""
-    if workload.truth is not None:
+    """Takes a peer's outputs as the truth where there are no float64 ones."""
+    if workload.truth is not None and not workload.is_quantized:
         return workload
     with Worker(partial(_reference_outputs, workload)) as worker:
         try:
-            return replace(workload, truth=worker.take_turn())
+            outputs = worker.take_turn()
         except WorkerError as error:
-            raise WorkloadError(f"ONNX Runtime gives no outputs to check with: {error}") from error
+            raise WorkloadError(f"no peer gives outputs to check with: {error}") from error
+    if workload.truth is None:
+        return replace(
+            workload,
+            truth=outputs,
+            tolerance=_QUANTIZED_TOLERANCE if workload.is_quantized else None,
+        )
+    checker = Checker(workload.truth, 0)
+    checker.check(outputs)
+    return replace(workload, tolerance=_QUANTIZED_SLACK * checker.error)
 
 
 def _is_hopeless(case: Case, label: str) -> bool:
@@ -87,7 +101,11 @@ def _take_turn(case: Case, label: str, worker: Worker[Measurement | None]) -> No
 def measure(
     contenders: list[Contender], workload: Workload, threads: int, schedule: Schedule
 ) -> Case:
-    case = Case(workload.files.name, threads)
+    case = Case(
+        workload.files.name,
+        threads,
+        saturating=saturating_engines() if workload.is_quantized else [],
+    )
     with ExitStack() as stack:
         workers = {}
         # One at a time, because an engine may probe the machine as it loads.

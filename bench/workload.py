@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.model_files import ModelFiles
+from bench.model_files import SUFFIXES, ModelFiles
 
 Array = NDArray[Any]
 Feeds = dict[str, Array]
@@ -25,6 +25,9 @@ class Workload:
     feeds: Feeds
     # The builder's float64 outputs, where they belong to these feeds.
     truth: list[Array] | None
+    is_quantized: bool = False
+    # Where rounding to integers matters more than any precision.
+    tolerance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,9 @@ def _parse_models(text: str) -> list[Path]:
     path = Path(text)
     if path.is_file():
         return [path]
-    if found := sorted(path.glob("*.onnx")):
+    if found := sorted(p for p in path.glob("*") if p.suffix in SUFFIXES):
         return found
-    raise argparse.ArgumentTypeError(f"{text} is neither a file nor a folder with .onnx files")
+    raise argparse.ArgumentTypeError(f"{text} is neither a file nor a folder with models")
 
 
 def add_workload_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,26 +86,28 @@ def model_paths(arguments: argparse.Namespace) -> list[Path]:
 
 
 def _declared_inputs(path: Path) -> list[_Input]:
-    # Imported here to keep them out of the worker processes, whose memory is measured.
-    import onnx
-    from google.protobuf.message import DecodeError
+    # Imported here to keep it out of the peers' processes, whose memory is measured.
+    import swath
 
     try:
-        graph = onnx.load(path, format="protobuf", load_external_data=False).graph
-    except DecodeError as error:
-        raise WorkloadError(f"not an ONNX file: {error}") from error
-    constants = {tensor.name for tensor in graph.initializer}
-    types = {v.name: v.type.tensor_type for v in graph.input if v.name not in constants}
-    if not types:
+        ports = swath.load(path, threads=1).inputs
+    except swath.Error as error:
+        raise WorkloadError(str(error)) from error
+    if not ports:
         raise WorkloadError("the model has no inputs")
     return [
-        _Input(
-            name,
-            onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type),
-            tuple(axis.dim_value if axis.dim_value > 0 else None for axis in tensor.shape.dim),
-        )
-        for name, tensor in types.items()
+        _Input(port.name, port.dtype, tuple(n if isinstance(n, int) else None for n in port.shape))
+        for port in ports
     ]
+
+
+def _is_quantized(files: ModelFiles) -> bool:
+    if not files.is_tflite:
+        return b"QuantizeLinear" in files.model.read_bytes()
+    from ai_edge_litert.interpreter import Interpreter
+
+    tensors = Interpreter(str(files.model)).get_tensor_details()
+    return any(tensor["dtype"] in (np.int8, np.uint8) for tensor in tensors)
 
 
 def _default_shape(declared: _Input) -> Shape:
@@ -112,10 +117,10 @@ def _default_shape(declared: _Input) -> Shape:
     return tuple(size or 1 for size in declared.shape)
 
 
-def _noise(random: np.random.Generator, shape: Shape, dtype: np.dtype[Any]) -> Array:
+def noise(random: np.random.Generator, shape: Shape, dtype: np.dtype[Any]) -> Array:
     if np.issubdtype(dtype, np.floating):
         return random.standard_normal(shape).astype(dtype)
-    return np.asarray(random.integers(0, 2, shape), dtype)
+    return random.integers(0, 256 if dtype.itemsize == 1 else 2, shape).astype(dtype)
 
 
 def make_workload(path: Path, arguments: argparse.Namespace) -> Workload:
@@ -129,7 +134,9 @@ def make_workload(path: Path, arguments: argparse.Namespace) -> Workload:
 
     if len(inputs) == 1 and not shapes and not given and files.input.exists():
         truth = [np.load(files.truth)] if files.truth.exists() else None
-        return Workload(files, {names[0]: np.load(files.input)}, truth)
+        return Workload(files, {names[0]: np.load(files.input)}, truth, _is_quantized(files))
+    if not shapes and not given and files.inputs.exists():
+        given = dict(zip(names, np.load(files.inputs).values(), strict=True))
 
     random = np.random.default_rng(0)
     feeds = {}
@@ -138,5 +145,5 @@ def make_workload(path: Path, arguments: argparse.Namespace) -> Workload:
             feeds[declared.name] = np.asarray(given[declared.name], declared.dtype, order="C")
         else:
             shape = shapes.get(declared.name) or _default_shape(declared)
-            feeds[declared.name] = _noise(random, shape, declared.dtype)
-    return Workload(files, feeds, None)
+            feeds[declared.name] = noise(random, shape, declared.dtype)
+    return Workload(files, feeds, None, _is_quantized(files))

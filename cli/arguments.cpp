@@ -73,7 +73,7 @@ void add_photo_options(CLI::App& app, Normalization& normalization) {
 }
 
 void add_job(CLI::App& app, Job& job) {
-  app.add_option("MODEL", job.model, "An ONNX file")->required();
+  app.add_option("MODEL", job.model, "An ONNX, TFLite or Circle file")->required();
   app.add_option("INPUT", job.inputs.files, "A JPEG, PNG, BMP or .npy file for each input")
       ->type_name("[NAME=]FILE");
   app.add_option("--shape", job.inputs.shapes, "The shape of an input whose sizes vary")

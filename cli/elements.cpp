@@ -50,4 +50,11 @@ Tensor generate(DType dtype, const Shape& shape, const std::function<double(int6
   return tensor;
 }
 
+Tensor dequantized(const Tensor& tensor, const TensorInfo& info) {
+  if (!info.quantization) return tensor;
+  return generate(DType::kFloat32, tensor.shape(), [&, by = *info.quantization](int64_t index) {
+    return (element_at(tensor, index) - by.zero_point) * by.scale;
+  });
+}
+
 }  // namespace swath::cli

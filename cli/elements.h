@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "swath/model.h"
 #include "swath/tensor.h"
 
 namespace swath::cli {
@@ -15,5 +16,8 @@ double element_at(const Tensor& tensor, int64_t index);
 
 // Calls `value` for each index in turn. The results must be in the range of `dtype`.
 Tensor generate(DType dtype, const Shape& shape, const std::function<double(int64_t)>& value);
+
+// As float32 if `info` has a scale.
+Tensor dequantized(const Tensor& tensor, const TensorInfo& info);
 
 }  // namespace swath::cli

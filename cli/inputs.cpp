@@ -84,11 +84,14 @@ Shape fixed_shape(const TensorInfo& input) {
   return shape;
 }
 
-// Integers are 0 or 1, which are valid as indices, counts and masks alike.
+// Bytes take any value. Other integers are 0 or 1, which are valid as indices, counts and masks
+// alike.
 Tensor noise(const TensorInfo& input, std::mt19937& random) {
   std::normal_distribution<double> normal;
   const bool floats = is_float(input.dtype);
   return generate(input.dtype, fixed_shape(input), [&](int64_t) {
+    if (input.dtype == DType::kUInt8) return static_cast<double>(random() % 256);
+    if (input.dtype == DType::kInt8) return static_cast<double>(random() % 256) + INT8_MIN;
     return floats ? normal(random) : static_cast<double>(random() % 2);
   });
 }

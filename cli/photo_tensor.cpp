@@ -56,17 +56,24 @@ std::vector<double> per_channel(std::string_view option, std::vector<double> val
   return values;
 }
 
-double default_scale(const TensorInfo& input, const Normalization& normalization) {
-  if (is_float(input.dtype)) return 1.0 / 255;
-  if (input.dtype != DType::kUInt8) {
-    throw bad_usage("the input \"{}\" takes {}, but a photo gives floats or uint8", input.name,
+// From a pixel, or with a normalization from its real value, to the input's element.
+std::function<double(double)> encoder(const TensorInfo& input, const Normalization& normalization) {
+  if (is_float(input.dtype)) return [](double real) { return real; };
+  if (input.dtype != DType::kUInt8 && input.dtype != DType::kInt8) {
+    throw bad_usage("the input \"{}\" takes {}, but a photo gives floats or bytes", input.name,
                     name_of(input.dtype));
   }
-  if (!normalization.is_default()) {
-    throw bad_usage("the input \"{}\" takes plain uint8 pixels, with no --scale, --mean or --std",
-                    input.name);
+  const double least = input.dtype == DType::kInt8 ? INT8_MIN : 0;
+  if (normalization.is_default()) return [=](double pixel) { return pixel + least; };
+  if (!input.quantization) {
+    throw bad_usage(
+        "the input \"{}\" has no scale, so it takes plain pixels, with no --scale, --mean or --std",
+        input.name);
   }
-  return 1;
+  return [=, by = *input.quantization](double real) {
+    return std::fmin(std::fmax(std::round(real / by.scale) + by.zero_point, least),
+                     least + UINT8_MAX);
+  };
 }
 
 }  // namespace
@@ -75,7 +82,9 @@ Tensor photo_tensor(std::string_view bytes, const TensorInfo& input,
                     const Normalization& normalization) {
   const Layout layout = layout_of(input);
   const int channels = layout.channels;
-  const double scale = normalization.scale.value_or(default_scale(input, normalization));
+  const auto encode = encoder(input, normalization);
+  const bool takes_pixels = !is_float(input.dtype) && normalization.is_default();
+  const double scale = normalization.scale.value_or(takes_pixels ? 1 : 1.0 / 255);
   const auto mean = per_channel("--mean", normalization.mean, 0, channels);
   const auto deviation = per_channel("--std", normalization.deviation, 1, channels);
   for (int channel = 0; channel < channels; ++channel) {
@@ -91,7 +100,8 @@ Tensor photo_tensor(std::string_view bytes, const TensorInfo& input,
   return generate(input.dtype, shape, [&](int64_t index) {
     const int64_t channel = layout.channels_last ? index % channels : index / area;
     const int64_t pixel = layout.channels_last ? index / channels : index % area;
-    return (photo.pixels[pixel * channels + channel] * scale - mean[channel]) / deviation[channel];
+    return encode((photo.pixels[pixel * channels + channel] * scale - mean[channel]) /
+                  deviation[channel]);
   });
 }
 

@@ -18,7 +18,8 @@ struct Normalization {
   bool is_default() const { return !scale && mean.empty() && deviation.empty(); }
 };
 
-// A size that the input leaves open comes from the photo. A uint8 input gets the plain pixels.
+// A size that the input leaves open comes from the photo. Without a normalization, a uint8 input
+// gets the plain pixels and an int8 one those less 128.
 Tensor photo_tensor(std::string_view bytes, const TensorInfo& input,
                     const Normalization& normalization);
 

@@ -124,8 +124,9 @@ void execute(const RunCommand& command) {
   const auto files = output_files(command, model.outputs().size(), inputs.paths);
 
   const Stopwatch running;
-  const std::vector<Tensor> outputs = model.run(inputs.tensors);
+  std::vector<Tensor> outputs = model.run(inputs.tensors);
   const double run_milliseconds = running.milliseconds();
+  std::ranges::transform(outputs, model.outputs(), outputs.begin(), dequantized);
 
   if (command.labels || command.top) {
     print_classes(command, outputs);

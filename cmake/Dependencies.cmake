@@ -24,9 +24,16 @@ endfunction()
 
 find_package(Threads REQUIRED)
 swath_find_headers(fmt_headers fmt/format.h libfmt-dev)
+swath_find_headers(flatbuffers_headers flatbuffers/flatbuffers.h libflatbuffers-dev)
+find_program(FLATC flatc)
+if(NOT FLATC)
+  swath_missing(flatc flatbuffers-compiler)
+endif()
 swath_find_headers(highway_headers hwy/highway.h libhwy-dev)
 swath_find_headers(protozero_headers protozero/pbf_message.hpp libprotozero-dev)
 target_compile_definitions(fmt_headers INTERFACE FMT_HEADER_ONLY)
+# Otherwise reading a number needs its library.
+target_compile_definitions(flatbuffers_headers INTERFACE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 
 if(SWATH_WITH_ONEDNN)
   find_package(dnnl 3 CONFIG REQUIRED)

@@ -133,8 +133,24 @@ void bind_tensor_info(nb::module_& module) {
       },
       "The numpy type of its elements.");
   type.def_prop_ro("shape", shape_of, "A number for each fixed size, and a name for each other.");
+  type.def_prop_ro(
+      "scale",
+      [](const TensorInfo& info) {
+        return info.quantization ? std::optional(info.quantization->scale) : std::nullopt;
+      },
+      "If it is quantised, a real value is scale * (integer - zero_point). Otherwise None.");
+  type.def_prop_ro(
+      "zero_point",
+      [](const TensorInfo& info) {
+        return info.quantization ? std::optional(info.quantization->zero_point) : std::nullopt;
+      },
+      "See scale.");
   type.def("__repr__", [](nb::handle_t<TensorInfo> self) {
-    return nb::str("TensorInfo(name={0.name!r}, dtype={0.dtype}, shape={0.shape})").format(self);
+    const bool is_quantized = !self.attr("scale").is_none();
+    const nb::str scale =
+        nb::str(is_quantized ? ", scale={0.scale}, zero_point={0.zero_point}" : "").format(self);
+    return nb::str("TensorInfo(name={0.name!r}, dtype={0.dtype}, shape={0.shape}{1})")
+        .format(self, scale);
   });
 }
 
@@ -159,6 +175,8 @@ Returns:
 
 Raises:
     Error: A name, dtype or shape is wrong. The model stays usable.)");
+  type.def("reset", &Model::reset, nb::call_guard<nb::gil_scoped_release>(),
+           "Gives a TFLite model's variables their first values again.");
   type.def("__repr__", [](nb::handle_t<Model> self) {
     return nb::str("Model(inputs={0.inputs}, outputs={0.outputs}, threads={0.threads})")
         .format(self);
@@ -168,7 +186,7 @@ Raises:
 void bind_load(nb::module_& module) {
   module.def("load", load_model, "source"_a.noconvert(), nb::kw_only(), "threads"_a = 0,
              "precision"_a = "highest", "provider"_a = "swath", "outputs"_a = nb::none(),
-             R"(Loads an ONNX model, with the GIL released.
+             R"(Loads an ONNX, TFLite or Circle model, with the GIL released.
 
 Args:
     source: The path of a file, or its bytes. Neither is needed after the call.

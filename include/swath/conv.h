@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "swath/model.h"
+#include "swath/quantization.h"
 
 namespace swath {
 
@@ -35,6 +36,9 @@ struct ConvForm {
   bool transposed = false;
   std::vector<std::int64_t> output_padding{0};  ///< Lengthens a transposed output at its end.
   std::optional<Shape> kernel_shape;            ///< If given, the weights are checked against it.
+
+  /// Goes with int8 or uint8 weights and an int32 bias, or a float32 one if the input is float32.
+  std::optional<Quantization> quantization;
 };
 
 struct ConvCost {
@@ -42,7 +46,7 @@ struct ConvCost {
   std::int64_t parameters = 0;
 };
 
-/// One convolution with its weights packed, in float16, float32 or float64. It takes inputs of any
+/// One convolution with its weights packed, in floats or in 8-bit integers. It takes inputs of any
 /// size, and any number of threads may run it at once.
 class SWATH_EXPORT Conv {
  public:

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -41,6 +42,12 @@ struct Options {
   std::vector<std::string> outputs;
 };
 
+/// A real value is scale * (integer - zero_point).
+struct Scale {
+  float scale = 1;
+  std::int32_t zero_point = 0;
+};
+
 /// Describes an input or an output of a model.
 struct TensorInfo {
   /// A fixed size, or the name of one that varies.
@@ -49,6 +56,7 @@ struct TensorInfo {
   std::string name;
   DType dtype = DType::kFloat32;
   std::vector<Size> shape;
+  std::optional<Scale> quantization;
 };
 
 /// A loaded network. Any number of threads may run it at once, and copies share its weights.
@@ -75,6 +83,9 @@ class SWATH_EXPORT Model {
   /// model has control flow, shapes that depend on data, or stages that run on the reference.
   void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
 
+  /// Gives a TFLite model's variables, which persist from run to run, their first values again.
+  void reset() const;
+
   /// Times each stage over `runs` warm runs.
   Profile profile(std::span<const Tensor> inputs, int runs = 20) const;
 
@@ -82,7 +93,7 @@ class SWATH_EXPORT Model {
   std::shared_ptr<Engine> engine_;
 };
 
-/// Loads an ONNX file. The model does not depend on the file afterwards.
+/// Loads an ONNX, TFLite or Circle file. The model does not depend on the file afterwards.
 SWATH_EXPORT Model load(const std::filesystem::path& path, const Options& options = {});
 
 /// Loads a model from the bytes of a file, which are needed only during the call.

@@ -10,8 +10,19 @@ from types import ModuleType
 
 from swath._core import Error, Model, TensorInfo, __version__, load
 from swath.convolution import Conv, conv, conv_transpose
+from swath.quantization import Quantization
 
-__all__ = ["Conv", "Error", "Model", "TensorInfo", "__version__", "conv", "conv_transpose", "load"]
+__all__ = [
+    "Conv",
+    "Error",
+    "Model",
+    "Quantization",
+    "TensorInfo",
+    "__version__",
+    "conv",
+    "conv_transpose",
+    "load",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from swath._core import Error, PackedConv
+from swath.quantization import Quantization
 
 PerAxis = int | Sequence[int]
 Padding = str | int | Sequence[int | tuple[int, int]]
@@ -34,13 +35,30 @@ def _pads(padding: Padding) -> list[tuple[int, int]]:
     return [(pair[0], pair[-1]) for pair in ends]
 
 
+def _fields(given: Quantization, input_dtype: str) -> dict[str, Any]:
+    """Each field as plain numbers, with its default filled in."""
+    fields = {name: np.asarray(value).tolist() for name, value in vars(given).items()}
+    for name in ("weight_scale", "weight_zero_point", "multiplier", "shift"):
+        fields[name] = [] if fields[name] is None else np.atleast_1d(fields[name]).tolist()
+    gives_bytes = given.output_scale is not None or given.multiplier is not None
+    default_dtype = input_dtype if gives_bytes else "int32"
+    return fields | {
+        "input_dtype": input_dtype,
+        "output_dtype": np.dtype(
+            default_dtype if given.output_dtype is None else given.output_dtype
+        ).name,
+        "output_scale": 1.0 if given.output_scale is None else fields["output_scale"],
+        "rounding": given.rounding or ("onnx" if given.multiplier is None else "tflite"),
+    }
+
+
 class Conv:
     """One convolution with its weights packed, to run many times on inputs of any size.
 
     In the names of formats, HW stands for any number of spatial axes.
 
     Args:
-        w: The weights, in float16, float32 or float64. They are copied.
+        w: The weights, in floats, or with `quantization` in int8 or uint8. They are copied.
         bias: One value for each output channel.
         strides: One number for each spatial axis, or one for all. So are `dilations` and
             `output_padding`, which lengthens a transposed output at its end.
@@ -49,6 +67,8 @@ class Conv:
         kernel_format: "OIHW", "HWIO" or "OHWI". I counts the input channels of one group.
             Transposed OIHW weights are [C, O / groups, ...].
         kernel_shape: If given, the weights are checked against it.
+        quantization: Makes it an integer convolution.
+        input_dtype: With `quantization`, the type of the input: "uint8", "int8" or "float32".
         threads: As for `load`. So are `precision` and `provider`.
 
     Raises:
@@ -69,6 +89,8 @@ class Conv:
         transposed: bool = False,
         output_padding: PerAxis = 0,
         kernel_shape: Sequence[int] | None = None,
+        quantization: Quantization | None = None,
+        input_dtype: DTypeLike = "uint8",
         threads: int = 0,
         precision: str = "highest",
         provider: str = "swath",
@@ -86,13 +108,14 @@ class Conv:
             transposed,
             _integers("output_padding", output_padding),
             None if kernel_shape is None else _integers("kernel_shape", kernel_shape),
+            None if quantization is None else _fields(quantization, np.dtype(input_dtype).name),
             threads,
             precision,
             provider,
         )
 
     def run(self, x: ArrayLike) -> NDArray[Any]:
-        """Convolves `x`, which has the type of the weights, with the GIL released."""
+        """Convolves `x`, which has the type of the weights or `input_dtype`, with the GIL released."""
         return self._packed.run(x)
 
     __call__ = run
@@ -108,9 +131,10 @@ class Conv:
 
 def conv(x: ArrayLike, w: ArrayLike, *args: Any, **kwargs: Any) -> NDArray[Any]:
     """Convolves `x` once. Takes the arguments of `Conv`, which is quicker for repeated use."""
-    return Conv(w, *args, **kwargs).run(x)
+    x = np.asarray(x)
+    return Conv(w, *args, input_dtype=x.dtype, **kwargs).run(x)
 
 
 def conv_transpose(x: ArrayLike, w: ArrayLike, *args: Any, **kwargs: Any) -> NDArray[Any]:
     """The transposed form of `conv`."""
-    return Conv(w, *args, transposed=True, **kwargs).run(x)
+    return conv(x, w, *args, transposed=True, **kwargs)

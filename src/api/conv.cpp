@@ -75,7 +75,7 @@ std::vector<TensorInfo::Size> Conv::symbolic_output_shape(
     const std::vector<TensorInfo::Size>& input) const {
   return blaming_the_caller([&] {
     ir::Builder builder;
-    ir::Type type{state_->weights.dtype()};
+    ir::Type type{state_->model.inputs().front().dtype};
     for (const TensorInfo::Size& size : input) {
       const auto* const name = std::get_if<std::string>(&size);
       type.shape.push_back(name != nullptr ? builder.new_symbol(*name) : std::get<int64_t>(size));

@@ -29,4 +29,12 @@ void Model::Engine::check_output(std::size_t index, const Tensor& given, DType d
                      ir::type_of(dtype, shape).to_string(), ir::type_of(given).to_string());
 }
 
+void Model::Engine::add_scales(const std::map<std::string, Scale>& scales) {
+  for (std::vector<TensorInfo>* const infos : {&ports_.inputs, &ports_.outputs}) {
+    for (TensorInfo& info : *infos) {
+      if (scales.contains(info.name)) info.quantization = scales.at(info.name);
+    }
+  }
+}
+
 }  // namespace swath

@@ -32,6 +32,11 @@ class Model::Engine {
   virtual void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) = 0;
   virtual Profile profile(std::span<const Tensor> inputs, int runs) = 0;
 
+  virtual void reset() {}
+
+  // Notes the scales of the inputs and outputs so named.
+  void add_scales(const std::map<std::string, Scale>& scales);
+
  protected:
   static std::vector<TensorInfo> describe(const ir::Graph& graph, std::span<const ir::Port> ports);
 

@@ -1,6 +1,7 @@
 #include "api/graph_engine.h"
 #include "api/options.h"
 #include "api/script_engine.h"
+#include "api/stateful_engine.h"
 #include "base/errors.h"
 
 namespace swath {
@@ -11,8 +12,11 @@ Model make_model(import::Imported imported, const lower::Target& target, int thr
   if (imported.script) {
     return Model(std::make_shared<ScriptEngine>(std::move(imported), target, std::move(pool)));
   }
-  return Model(std::make_shared<GraphEngine>(imported.graph, target, std::move(pool),
-                                             std::move(imported.unused_inputs)));
+  auto engine = std::make_shared<GraphEngine>(imported.graph, target, std::move(pool),
+                                              std::move(imported.unused_inputs));
+  engine->add_scales(imported.scales);
+  if (imported.state.empty()) return Model(std::move(engine));
+  return Model(std::make_shared<StatefulEngine>(std::move(engine), std::move(imported.state)));
 }
 
 }  // namespace

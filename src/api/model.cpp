@@ -74,4 +74,6 @@ Profile Model::profile(std::span<const Tensor> inputs, int runs) const {
   return engine_->profile(inputs, runs);
 }
 
+void Model::reset() const { engine_->reset(); }
+
 }  // namespace swath

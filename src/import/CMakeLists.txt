@@ -1,6 +1,18 @@
+# Generating at configure time lets the linter run before a build.
+set(schema ${CMAKE_CURRENT_SOURCE_DIR}/tflite/schema.fbs)
+execute_process(COMMAND ${FLATC} --cpp --cpp-std c++17 -o ${PROJECT_BINARY_DIR}/generated ${schema}
+                COMMAND_ERROR_IS_FATAL ANY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+target_include_directories(flatbuffers_headers INTERFACE ${PROJECT_BINARY_DIR}/generated)
+
 swath_layer(import
-  SOURCES convolution.cpp float_sizes.cpp import.cpp known_values.cpp operand.cpp printable.cpp resample.cpp
-          storage.cpp
+  SOURCES idioms.cpp suppression.cpp
+    tflite/file.cpp tflite/importer.cpp tflite/node.cpp tflite/operators.cpp tflite/scope.cpp
+    tflite/ops/activation.cpp tflite/ops/arithmetic.cpp tflite/ops/convolution.cpp
+    tflite/ops/detection.cpp tflite/ops/moving.cpp tflite/ops/reducing.cpp tflite/ops/slicing.cpp
+    tflite/ops/state.cpp
+    convolution.cpp float_sizes.cpp import.cpp known_values.cpp operand.cpp printable.cpp resample.cpp
+          quantized.cpp storage.cpp
           onnx/control_flow.cpp onnx/functions.cpp onnx/input_shapes.cpp onnx/procedure.cpp
           onnx/scope.cpp onnx/segment.cpp onnx/ops/detection.cpp onnx/ops/selecting.cpp
           onnx/importer.cpp onnx/messages.cpp onnx/node.cpp onnx/operators.cpp onnx/tensors.cpp
@@ -9,5 +21,5 @@ swath_layer(import
           onnx/ops/convolution.cpp onnx/ops/fourier.cpp onnx/ops/indexing.cpp onnx/ops/logic.cpp
           onnx/ops/matrix.cpp onnx/ops/normalization.cpp onnx/ops/pooling.cpp onnx/ops/recurrent.cpp
           onnx/ops/reduction.cpp onnx/ops/reshaping.cpp onnx/ops/resizing.cpp onnx/ops/sampling.cpp
-          onnx/ops/slicing.cpp onnx/ops/window_attributes.cpp
-  USES swath_ir swath_reference protozero_headers)
+          onnx/ops/integer_products.cpp onnx/ops/quantization.cpp onnx/ops/slicing.cpp onnx/ops/window_attributes.cpp
+  USES swath_ir swath_reference flatbuffers_headers protozero_headers)

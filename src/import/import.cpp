@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "import/onnx/importer.h"
 #include "import/storage.h"
+#include "import/tflite/importer.h"
 
 namespace swath::import {
 namespace {
@@ -23,8 +24,7 @@ struct Signature {
 };
 
 constexpr auto kOtherModels = std::to_array<Signature>({
-    {4, "TFL3", "a TFLite model"},
-    {4, "CIR0", "a Circle model"},
+
     {4, "ORTM", "a model in ONNX Runtime's own format"},
     {0, "GGUF", "a GGUF model"},
 });
@@ -63,13 +63,16 @@ Imported from_storage(const Storage& storage, const std::optional<std::filesyste
   const std::string_view content = as_text(storage.bytes());
   for (const Signature& model : kOtherModels) {
     if (model.matches(content)) {
-      throw unsupported("the file is {}, and only ONNX is supported", model.description);
+      throw unsupported("the file is {}, and only ONNX, TFLite and Circle are supported",
+                        model.description);
     }
   }
-  if (!onnx::starts_like_model(storage.bytes())) {
-    throw malformed("not an ONNX model: the file is {}", describe(content));
+  const bool is_tflite = tflite::starts_like_model(storage.bytes());
+  if (!is_tflite && !onnx::starts_like_model(storage.bytes())) {
+    throw malformed("not an ONNX, TFLite or Circle model: the file is {}", describe(content));
   }
-  Imported imported = onnx::import_model(storage, folder, outputs);
+  Imported imported = is_tflite ? tflite::import_model(storage, outputs)
+                                : onnx::import_model(storage, folder, outputs);
   storage.release();  // Parsing touches pages all over the file.
   return imported;
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,6 +18,9 @@ struct Imported {
   ir::Graph graph;                         // With a script, it holds only the inputs.
   std::shared_ptr<Script> script;          // Null for an ordinary network.
   std::vector<std::string> unused_inputs;  // Left out, since the chosen outputs do not need them.
+  std::map<std::string, Scale> scales;     // Of the quantised inputs and outputs.
+  // The graph's last inputs take these at first, and then its last outputs of the run before.
+  std::vector<Tensor> state;
 };
 
 // `outputs` names any tensors to return in place of the model's own.

@@ -83,13 +83,23 @@ Operand Operand::reduce(ir::Reduce::Kind kind, Axes axes) const {
 }
 
 Operand Operand::find(ir::Reduce::Kind extreme, int axis, bool takes_last) const {
-  using Kind = ir::Reduce::Kind;
-  if (size(axis) == 0) throw malformed("axis {} of {} has no element to find", axis, shape());
-  const Operand best = reduce(extreme, {axis});
-  const Operand loses = extreme == Kind::kMax ? *this < best : *this > best;
-  const Operand outside = integer(takes_last ? ir::Dim(-1) : size(axis));
-  return loses.select(outside, positions_along(*this, axis))
-      .reduce(takes_last ? Kind::kMax : Kind::kMin, {axis});
+  Axes order = axis_range(0, rank());
+  std::rotate(order.begin() + axis, order.begin() + axis + 1, order.end());
+  ir::Dims sizes = shape();
+  sizes[axis] = 1;
+  return transpose(order)
+      .then(ir::Find{extreme == ir::Reduce::Kind::kMin, takes_last})
+      .reshape(sizes);
+}
+
+Operand Operand::combine(const ir::Combine& op, const Operand& y) const {
+  return sibling(builder_->elementwise(op, {value_, y.value_}));
+}
+
+Operand Operand::flatten_from(int axis) const {
+  ir::Dims flat = sizes_between(shape(), 0, axis);
+  flat.push_back(ir::product(sizes_between(shape(), axis, rank())));
+  return reshape(flat);
 }
 
 Operand Operand::reshape(ir::Dims shape) const {

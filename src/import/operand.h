@@ -49,6 +49,7 @@ class Operand {
   Operand apply(Function function, double alpha = 0, double beta = 0) const;
   Operand apply(Function function, const Operand& y) const;
   Operand select(const Operand& if_true, const Operand& if_false) const;
+  Operand combine(const ir::Combine& op, const Operand& y) const;
   Operand matmul(const Operand& right) const;
   Operand cast(DType to) const;
 
@@ -65,6 +66,8 @@ class Operand {
   Operand find(ir::Reduce::Kind extreme, int axis, bool takes_last = false) const;
 
   Operand reshape(ir::Dims shape) const;
+  // Joins the axes from `axis` on into one.
+  Operand flatten_from(int axis) const;
   Operand transpose(Axes order) const;
   Operand slice(int axis, ir::Slice::Axis range) const;
   Operand gather(int axis, const Operand& indices) const;

@@ -3,5 +3,5 @@ swath_layer(ir
           window.cpp
           dim/choice.cpp dim/division.cpp dim/evaluate.cpp dim/order.cpp dim/print.cpp dim/terms.cpp
           ops/checks.cpp ops/moving.cpp ops/pointwise.cpp ops/reducing.cpp ops/resize.cpp
-          ops/recurrent.cpp ops/windowed.cpp
+          ops/quantized.cpp quantization.cpp ops/recurrent.cpp ops/windowed.cpp
   USES swath_base)

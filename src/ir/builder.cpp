@@ -114,11 +114,11 @@ Value Builder::raise_rank(Value x, int target_rank) {
   return reshape(x, std::move(sizes));
 }
 
-Value Builder::pointwise(Pointwise op, std::vector<Value> inputs) {
+Value Builder::elementwise(Op op, std::vector<Value> inputs) {
   int highest = 0;
   for (const Value value : inputs) highest = std::max(highest, rank(value));
   for (Value& value : inputs) value = raise_rank(value, highest);
-  return add(op, std::move(inputs));
+  return add(std::move(op), std::move(inputs));
 }
 
 Value Builder::broadcast(Value x, const Dims& shape) {

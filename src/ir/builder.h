@@ -47,7 +47,10 @@ class Builder {
   Value add(Op op, std::vector<Value> inputs);
 
   // These broadcast as numpy does, adding leading axes to inputs of lower rank.
-  Value pointwise(Pointwise op, std::vector<Value> inputs);
+  Value elementwise(Op op, std::vector<Value> inputs);
+  Value pointwise(Pointwise op, std::vector<Value> inputs) {
+    return elementwise(op, std::move(inputs));
+  }
   Value apply(Function function, Value x) { return pointwise({function}, {x}); }
   Value apply(Function function, Value x, Value y) { return pointwise({function}, {x, y}); }
   Value broadcast(Value x, const Dims& shape);

@@ -16,6 +16,7 @@ namespace swath::ir {
 
 constexpr bool is_integer(DType dtype) { return !is_float(dtype) && dtype != DType::kBool; }
 
+constexpr bool is_byte(DType dtype) { return dtype == DType::kInt8 || dtype == DType::kUInt8; }
 // Whether the type is one of those that hold sizes and indices.
 constexpr bool is_index(DType dtype) { return dtype == DType::kInt32 || dtype == DType::kInt64; }
 

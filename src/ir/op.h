@@ -7,7 +7,9 @@
 #include <variant>
 
 #include "ir/ops/moving.h"
+#include "ir/ops/native.h"
 #include "ir/ops/pointwise.h"
+#include "ir/ops/quantized.h"
 #include "ir/ops/recurrent.h"
 #include "ir/ops/reducing.h"
 #include "ir/ops/resize.h"
@@ -16,9 +18,9 @@
 
 namespace swath::ir {
 
-using Op =
-    std::variant<Conv, Pool, Recur, MatMul, Pointwise, Cast, Reduce, Softmax, Normalize, Resize,
-                 Reshape, Transpose, Slice, Broadcast, Concat, Pad, Gather, DimTensor>;
+using Op = std::variant<Conv, Pool, Recur, MatMul, Pointwise, Cast, Reduce, Softmax, Normalize,
+                        Resize, Reshape, Transpose, Slice, Broadcast, Concat, Pad, Gather,
+                        DimTensor, Find, Quantize, Dequantize, Lookup, Combine, Native>;
 
 // The type of the result. Throws an Error of kind kMalformed if the inputs are provably wrong for
 // the operation; when all sizes are numbers, that is every way in which they can be wrong.

@@ -1,22 +1,33 @@
 #include "kernels/kernels.h"
 
+#include <map>
+
 namespace swath::kernels {
 
 // Each of these is table.cpp, compiled for one target.
 // clang-format off
-namespace baseline { extern const Kernels kTable; }
-namespace avx2 { extern const Kernels kTable; }
-namespace avx512 { extern const Kernels kTable; }
-namespace neon { extern const Kernels kTable; }
+namespace baseline { Kernels table(bool extended); }
+namespace avx2 { Kernels table(bool extended); }
+namespace avx512 { Kernels table(bool extended); }
+namespace neon { Kernels table(bool extended); }
 // clang-format on
 
-const Kernels& kernels_for([[maybe_unused]] platform::InstructionSet set) {
+const Kernels& kernels_for(platform::InstructionSet set) {
+  using enum platform::InstructionSet;
+  static const auto kTables = [] {
 #ifdef __aarch64__
-  return neon::kTable;
+    std::map tables{std::pair(kArmv8, neon::table(false)), {kNeon, neon::table(true)}};
 #else
-  if (set == platform::InstructionSet::kAvx512) return avx512::kTable;
-  return set == platform::InstructionSet::kAvx2 ? avx2::kTable : baseline::kTable;
+    std::map tables{std::pair(kBaseline, baseline::table(false)),
+                    {kAvx2, avx2::table(false)},
+                    {kAvxVnni, avx2::table(true)},
+                    {kAvx512Bw, avx512::table(false)},
+                    {kAvx512, avx512::table(true)}};
 #endif
+    for (auto& [each, table] : tables) table.name = name_of(each);
+    return tables;
+  }();
+  return kTables.at(set);
 }
 
 }  // namespace swath::kernels

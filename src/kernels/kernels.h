@@ -7,6 +7,7 @@
 
 #include <string_view>
 
+#include "kernels/bytes/bytes.h"
 #include "kernels/copy/copy.h"
 #include "kernels/depthwise/depthwise.h"
 #include "kernels/dot/dot.h"
@@ -32,12 +33,15 @@ struct Kernels {
   bool (*winograd_output)(const WinogradOutputArgs&) = nullptr;
   void (*pointwise)(const PointwiseArgs&) = nullptr;
   void (*reduce)(const ReduceArgs&) = nullptr;
+  void (*find)(const FindArgs&) = nullptr;
   void (*copy)(const CopyArgs&) = nullptr;
   void (*resample)(const ResampleArgs&) = nullptr;
 
   // Between float16 and float32, rounding to the nearest.
   void (*widen_halves)(const void* halves, float* floats, int64_t count) = nullptr;
   void (*narrow_to_halves)(const float* floats, void* halves, int64_t count) = nullptr;
+
+  ByteKernels bytes;
 
   // Does about `count` vector multiply-adds and nothing else, to measure the machine's limit.
   float (*multiply_add_loop)(int64_t count) = nullptr;

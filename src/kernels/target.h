@@ -40,6 +40,21 @@ void resample(const ResampleArgs& args);
 void widen_halves(const void* halves, float* floats, int64_t count);
 void narrow_to_halves(const float* floats, void* halves, int64_t count);
 float multiply_add_loop(int64_t count);
+void find(const FindArgs& args);
+
+extern const ByteKernels::Product kProductOfPairs;
+extern const ByteKernels::Product kProductOfQuads;
+void interleave_rows(const InterleaveArgs& args);
+void pool_bytes(const BytePoolArgs& args);
+void combine(const CombineArgs& args);
+void resample_bytes(const ByteResampleArgs& args);
+void copy_bytes(const CopyArgsOf<Byte>& args);
+void widen_bytes(const ConvertArgs& args);
+void look_up(const ConvertArgs& args);
+void look_up_with_extensions(const ConvertArgs& args);
+void quantize(const ConvertArgs& args);
+void dequantize(const ConvertArgs& args);
+void dequantize_sums(const ConvertArgs& args);
 
 }  // namespace swath::kernels::SWATH_TARGET
 HWY_AFTER_NAMESPACE();

@@ -142,5 +142,23 @@ class Finisher {
   Vector high_;
 };
 
+// The slowest way to copy.
+template <typename T>
+void copy_elements(const CopyArgsOf<T> args) {
+  for (int64_t row = 0; row < args.rows; ++row) {
+    const T* const source = args.source + row * args.source_strides.row;
+    T* const target = args.target + row * args.target_strides.row;
+    for (int64_t column = 0; column < args.columns; ++column) {
+      target[column * args.target_strides.column] = source[column * args.source_strides.column];
+    }
+  }
+}
+
+// Calls `step(first)` for blocks that cover `count`, of which the last may overlap the one before.
+template <int kBlock, typename Step>
+HWY_INLINE void for_each_block(int64_t count, const Step& step) {
+  for (int64_t first = 0; first < count; first += kBlock) step(std::min(first, count - kBlock));
+}
+
 }  // namespace swath::kernels::SWATH_TARGET
 HWY_AFTER_NAMESPACE();

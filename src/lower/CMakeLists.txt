@@ -4,6 +4,8 @@ swath_layer(lower
     conv/doubles.cpp conv/filters.cpp conv/narrow_product.cpp conv/offsets.cpp
     conv/packed_conv.cpp conv/phases.cpp
     conv/stage.cpp conv/winograd.cpp conv/winograd_scheme.cpp conv/winograd_tiles.cpp conv/zones.cpp
+    bytes/finish.cpp bytes/packed_conv.cpp bytes/pointwise.cpp bytes/pool.cpp bytes/product.cpp
+    bytes/weights.cpp find.cpp
     copy.cpp cost_model.cpp fallback.cpp gather.cpp geometry.cpp halves.cpp matmul.cpp pointwise.cpp
     pool.cpp program.cpp recurrent.cpp reduce.cpp resample.cpp sliding.cpp
   USES swath_kernels swath_reference swath_runtime)

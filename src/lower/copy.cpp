@@ -3,10 +3,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "ir/elements.h"
 #include "lower/loops.h"
 
 namespace swath::lower {
 namespace {
+
+using kernels::Byte;
 
 constexpr int kFrom = 0;
 constexpr int kTo = 1;
@@ -19,11 +22,14 @@ class Copy final : public Stage {
   bool accepts_input(int /*input*/, const Layout& /*layout*/) const override { return true; }
   bool accepts_output(const Layout& /*layout*/) const override { return true; }
   Box footprint(int /*input*/, const Box& box) const override { return box; }
-  Work work(const Box& box) const override { return copy_work(target_, box); }
+  Work work(const Box& box) const override {
+    return element_bytes_ == 1 ? copy_work<Byte>(target_, box) : copy_work(target_, box);
+  }
 
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch /*scratch*/) const override {
     if (element_bytes_ == sizeof(float)) return copy_box(target_, box, inputs[0], output);
+    if (element_bytes_ == 1) return copy_box<Byte>(target_, box, inputs[0], output);
     Loops<2> loops(box, {&inputs[0].layout, &output.layout});
     const auto piece = static_cast<std::size_t>(loops.take_adjacent());
     loops.for_each([&](const auto& offsets) {
@@ -39,10 +45,11 @@ class Copy final : public Stage {
   std::size_t element_bytes_;
 };
 
+template <typename T>
 class ConstantPad final : public Stage {
  public:
   ConstantPad(const Target& target, const ir::Pad& op, const Shape& input)
-      : target_(target), present_(input), padding_(static_cast<float>(op.value)) {
+      : target_(target), present_(input), padding_(ir::cast_element<T>(op.value)) {
     for (int axis = 0; axis < present_.rank(); ++axis) {
       const int64_t begin = op.axes[axis].begin.number();
       present_[axis] = {begin, begin + input[axis]};
@@ -51,7 +58,7 @@ class ConstantPad final : public Stage {
 
   std::string algorithm() const override { return "pad"; }
   bool accepts_input(int /*input*/, const Layout& /*layout*/) const override { return true; }
-  Work work(const Box& box) const override { return copy_work(target_, box); }
+  Work work(const Box& box) const override { return copy_work<T>(target_, box); }
 
   Box footprint(int /*input*/, const Box& box) const override {
     Box part = box.intersect(present_);
@@ -65,22 +72,25 @@ class ConstantPad final : public Stage {
            Scratch /*scratch*/) const override {
     View shifted = inputs[0];
     shifted.layout.offset -= shifted.layout.offset_of(present_.corner()) - shifted.layout.offset;
-    copy_padded(target_, box, present_, shifted, output, padding_);
+    copy_padded<T>(target_, box, present_, shifted, output, padding_);
   }
 
  private:
   const Target& target_;
   Box present_;
-  float padding_;
+  T padding_;
 };
 
 }  // namespace
 
+template <typename T>
 Work copy_work(const Target& target, const Box& box) {
-  return {.moves = 2 * static_cast<double>(box.size()) / static_cast<double>(target.lanes()),
+  return {.moves = 2 * static_cast<double>(box.size() * sizeof(T)) /
+                   static_cast<double>(target.lanes() * kFloatBytes),
           .calls = 1};
 }
 
+template <typename T>
 void copy_box(const Target& target, const Box& box, const View& from, const View& to) {
   if (box.size() == 0) return;
   // Columns are adjacent in the target. Rows are adjacent in the source if the columns are not,
@@ -93,38 +103,71 @@ void copy_box(const Target& target, const Box& box, const View& from, const View
   const Loop rows =
       loops.take_least([&](const Loop& loop) { return std::abs(loop.strides[scattered]); });
   loops.for_each([&](const auto& offsets) {
-    target.kernels.copy({.rows = rows.size,
-                         .columns = columns.size,
-                         .source = from.floats() + offsets[kFrom],
-                         .source_strides = {rows.strides[kFrom], columns.strides[kFrom]},
-                         .target = to.floats() + offsets[kTo],
-                         .target_strides = {rows.strides[kTo], columns.strides[kTo]}});
+    const kernels::CopyArgsOf<T> args{
+        .rows = rows.size,
+        .columns = columns.size,
+        .source = from.as<T>() + offsets[kFrom],
+        .source_strides = {rows.strides[kFrom], columns.strides[kFrom]},
+        .target = to.as<T>() + offsets[kTo],
+        .target_strides = {rows.strides[kTo], columns.strides[kTo]}};
+    if constexpr (sizeof(T) == 1) {
+      target.kernels.bytes.copy(args);
+    } else {
+      target.kernels.copy(args);
+    }
   });
 }
 
+template <typename T>
 void copy_padded(const Target& target, const Box& box, const Box& present, const View& from,
-                 const View& to, float padding) {
+                 const View& to, std::type_identity_t<T> padding) {
   const View fill{&padding, {.rank = box.rank()}};
   const Box inside = box.intersect(present);
-  if (inside.size() == 0) return copy_box(target, box, fill, to);
+  if (inside.size() == 0) return copy_box<T>(target, box, fill, to);
 
   // Peels the padding off one axis after another.
   Box rest = box;
   for (int axis = 0; axis < box.rank(); ++axis) {
-    copy_box(target, rest.with(axis, {box[axis].begin, inside[axis].begin}), fill, to);
-    copy_box(target, rest.with(axis, {inside[axis].end, box[axis].end}), fill, to);
+    copy_box<T>(target, rest.with(axis, {box[axis].begin, inside[axis].begin}), fill, to);
+    copy_box<T>(target, rest.with(axis, {inside[axis].end, box[axis].end}), fill, to);
     rest[axis] = inside[axis];
   }
-  copy_box(target, inside, from, to);
+  copy_box<T>(target, inside, from, to);
+}
+
+template Work copy_work<float>(const Target&, const Box&);
+template Work copy_work<Byte>(const Target&, const Box&);
+template void copy_box<float>(const Target&, const Box&, const View&, const View&);
+template void copy_padded<float>(const Target&, const Box&, const Box&, const View&, const View&,
+                                 float);
+template void copy_padded<Byte>(const Target&, const Box&, const Box&, const View&, const View&,
+                                Byte);
+
+void convert_box(void (*kernel)(const kernels::ConvertArgs&), kernels::ConvertArgs args,
+                 const Box& box, const View& from, int64_t from_bytes, const View& to,
+                 int64_t to_bytes) {
+  if (box.size() == 0) return;
+  Loops<2> loops(box, {&from.layout, &to.layout});
+  args.columns = loops.take_adjacent();
+  const auto rows = loops.take_innermost();
+  args.rows = rows.size;
+  args.input_stride = rows.strides[kFrom];
+  args.output_stride = rows.strides[kTo];
+  loops.for_each([&](const auto& offsets) {
+    args.input = from.as<Byte>() + offsets[kFrom] * from_bytes;
+    args.output = to.as<Byte>() + offsets[kTo] * to_bytes;
+    kernel(args);
+  });
 }
 
 std::unique_ptr<Stage> make_copy(const Target& target, DType dtype) {
   return std::make_unique<Copy>(target, dtype);
 }
 
-std::unique_ptr<Stage> make_constant_pad(const Target& target, const ir::Pad& op,
+std::unique_ptr<Stage> make_constant_pad(const Target& target, const ir::Pad& op, DType dtype,
                                          const Shape& input) {
-  return std::make_unique<ConstantPad>(target, op, input);
+  if (dtype == DType::kUInt8) return std::make_unique<ConstantPad<Byte>>(target, op, input);
+  return std::make_unique<ConstantPad<float>>(target, op, input);
 }
 
 }  // namespace swath::lower

@@ -8,19 +8,28 @@
 
 namespace swath::lower {
 
+// These take views of float32, or of any other elements of four bytes, or with kernels::Byte of
+// one.
+template <typename T = float>
 Work copy_work(const Target& target, const Box& box);
 
-// These take float32 views.
+template <typename T = float>
 void copy_box(const Target& target, const Box& box, const View& from, const View& to);
 
 // Copies the part of `box` that is in `present`, and fills the rest with `padding`.
+template <typename T = float>
 void copy_padded(const Target& target, const Box& box, const Box& present, const View& from,
-                 const View& to, float padding);
+                 const View& to, std::type_identity_t<T> padding);
+
+// Runs a kernel that converts elements of one size to those of another.
+void convert_box(void (*kernel)(const kernels::ConvertArgs&), kernels::ConvertArgs args,
+                 const Box& box, const View& from, int64_t from_bytes, const View& to,
+                 int64_t to_bytes);
 
 std::unique_ptr<Stage> make_copy(const Target& target, DType dtype);
 
-// For Pad::Mode::kConstant.
-std::unique_ptr<Stage> make_constant_pad(const Target& target, const ir::Pad& op,
+// For Pad::Mode::kConstant, in float32 or uint8.
+std::unique_ptr<Stage> make_constant_pad(const Target& target, const ir::Pad& op, DType dtype,
                                          const Shape& input);
 
 }  // namespace swath::lower

@@ -50,6 +50,17 @@ class Loops {
     return std::ranges::all_of(innermost().strides, is_one) ? take_innermost().size : 1;
   }
 
+  // Takes the innermost loop if the last tensor's elements are adjacent along it, and each other's
+  // are too or repeat. Otherwise it returns a loop of one round over adjacent elements.
+  Loop take_vectors() {
+    const Offsets strides = innermost().strides;
+    const auto [least, most] = std::ranges::minmax(std::span(strides).first(kTensors - 1));
+    if (strides.back() == 1 && least >= 0 && most == 1) return take_innermost();
+    Loop single;
+    single.strides.fill(1);
+    return single;
+  }
+
   // Removes the loop for which `rank(loop)` is least.
   template <typename Rank>
   Loop take_least(const Rank& rank) {

@@ -41,18 +41,15 @@ void apply_pointwise(const Target& target, const ir::Pointwise& op, const Box& b
                      const View& y, const View& output) {
   if (box.size() == 0) return;
   Loops<3> loops(box, {&x.layout, &y.layout, &output.layout});
-  const auto [x_step, y_step, output_step] = loops.innermost().strides;
-  const bool vectorizes =
-      output_step == 1 && std::min(x_step, y_step) >= 0 && std::max(x_step, y_step) == 1;
-  const int64_t columns = vectorizes ? loops.take_innermost().size : 1;
+  const auto columns = loops.take_vectors();
   const auto rows = loops.take_innermost();
   kernels::PointwiseArgs args{.function = op.function,
                               .alpha = static_cast<float>(op.alpha),
                               .beta = static_cast<float>(op.beta),
                               .rows = rows.size,
-                              .columns = columns,
-                              .x = {nullptr, rows.strides[0], vectorizes && x_step == 0},
-                              .y = {nullptr, rows.strides[1], vectorizes && y_step == 0},
+                              .columns = columns.size,
+                              .x = {nullptr, rows.strides[0], columns.strides[0] == 0},
+                              .y = {nullptr, rows.strides[1], columns.strides[1] == 0},
                               .output_stride = rows.strides[2]};
   loops.for_each([&](const auto& offsets) {
     args.x.data = x.floats() + offsets[0];

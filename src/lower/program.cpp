@@ -3,12 +3,16 @@
 #include <set>
 
 #include "base/overloaded.h"
+#include "ir/elements.h"
+#include "lower/bytes/pointwise.h"
+#include "lower/bytes/pool.h"
 #include "lower/conv/changing_weights.h"
 #include "lower/conv/doubles.h"
 #include "lower/conv/onednn.h"
 #include "lower/conv/stage.h"
 #include "lower/copy.h"
 #include "lower/fallback.h"
+#include "lower/find.h"
 #include "lower/gather.h"
 #include "lower/halves.h"
 #include "lower/matmul.h"
@@ -52,35 +56,48 @@ Program::Program(ir::Graph graph, const Target& target)
 }
 
 bool Program::can_pack(const ir::Node& node) const {
-  if (!node.as<Conv>() || node.type.dtype != DType::kFloat32) return false;
-  const ir::Constant* const weights = graph_[node.inputs[Conv::kWeights]].constant();
-  return weights && checked_product(weights->shape()) > 0 &&
-         graph_[node.inputs[Conv::kBias]].constant();
+  const auto* const conv = node.as<Conv>();
+  if (conv == nullptr || (node.type.dtype != DType::kFloat32 && !conv->is_integer)) return false;
+  const auto is_constant = [&](int input) {
+    return graph_[node.inputs[input]].constant() != nullptr;
+  };
+  return is_constant(Conv::kWeights) && is_constant(Conv::kBias) &&
+         (!conv->is_integer || is_constant(Conv::kWeightZeroPoints)) &&
+         ir::product(graph_[node.inputs[Conv::kWeights]].type.shape) != 0;
 }
 
 void Program::pack_convolutions() {
   for (Value value = 0; value < graph_.size(); ++value) {
     const ir::Node& node = graph_[value];
     if (!can_pack(node)) continue;
+    const Conv& op = *node.as<Conv>();
     const auto tensor = [&](int input) { return graph_[node.inputs[input]].constant()->tensor(); };
     const Tensor weights = tensor(Conv::kWeights);
-    convolutions_[value] = std::make_shared<PackedConv>(target_, pool_, *node.as<Conv>(), weights,
-                                                        tensor(Conv::kBias));
-    graph_.restate_constant(node.inputs[Conv::kWeights],
-                            {weights.dtype(), weights.shape(),
-                             [conv = convolutions_[value]] { return conv->weights(); }});
+    const auto restate = [&](const auto& packed) {
+      graph_.restate_constant(
+          node.inputs[Conv::kWeights],
+          {weights.dtype(), weights.shape(), [packed] { return packed->weights(); }});
+    };
+    if (op.is_integer) {
+      const ir::Node& zero_points = graph_[node.inputs[Conv::kZeroPoints]];
+      const bool is_known = zero_points.constant() != nullptr && zero_points.type.shape[0] == 1;
+      restate(integer_convolutions_[value] = std::make_shared<PackedIntegerConv>(
+                  target_, pool_, op, weights, tensor(Conv::kBias), tensor(Conv::kWeightZeroPoints),
+                  is_known ? ir::widen<int>(tensor(Conv::kZeroPoints))[0] : 0));
+    } else {
+      restate(convolutions_[value] =
+                  std::make_shared<PackedConv>(target_, pool_, op, weights, tensor(Conv::kBias)));
+    }
   }
 }
 
 void Program::own_other_constants() {
-  std::vector<bool> is_packed(graph_.size());
-  for (const auto& [value, conv] : convolutions_) {
-    is_packed[graph_[value].inputs[Conv::kWeights]] = true;
-  }
-  for (Value value = 0; value < graph_.size(); ++value) {
+  std::vector<bool> is_owned(graph_.size());
+  for (Value value = graph_.size() - 1; value >= 0; --value) {
+    if (is_packed(value)) is_owned[graph_[value].inputs[Conv::kWeights]] = true;
     const ir::Constant* const source = graph_[value].constant();
-    if (!source || is_packed[value]) continue;
-    graph_.restate_constant(value, ir::Constant(source->tensor().copy()));
+    if (source != nullptr && !is_owned[value])
+      graph_.restate_constant(value, ir::Constant(source->tensor().copy()));
   }
 }
 
@@ -91,96 +108,127 @@ const Tensor& Program::constant(Value value) {
 
 Program::Lowered Program::lower(Value value, const ir::Binding& binding) {
   const ir::Node& node = graph_[value];
-  const ir::Op op = ir::evaluate_dims(*node.op(), binding.symbols);
-  std::vector<Shape> shapes;
-  std::vector<DType> dtypes;
+  Call call{value, ir::evaluate_dims(*node.op(), binding.symbols), {}, {}, binding.shapes[value]};
   for (const Value input : node.inputs) {
-    shapes.push_back(binding.shapes[input]);
-    dtypes.push_back(graph_[input].type.dtype);
+    call.dtypes.push_back(graph_[input].type.dtype);
+    call.inputs.push_back(binding.shapes[input]);
   }
-
-  Lowered lowered{nullptr, node.inputs};
-  if (std::ranges::all_of(shapes, [](const Shape& shape) { return checked_product(shape) > 0; })) {
-    const auto is_float32 = [](DType dtype) { return dtype == DType::kFloat32; };
-    const Shape& output = binding.shapes[value];
-    lowered.stage = is_float32(node.type.dtype) && std::ranges::all_of(dtypes, is_float32)
-                        ? make_stage(value, op, shapes, output)
-                        : make_stage_for_other_types(node, dtypes, shapes, output);
-  }
+  Lowered lowered{make_stage(call), node.inputs};
   if (!lowered.stage) {
-    lowered.stage = make_fallback(op, std::move(dtypes), std::move(shapes), node.describe());
-  } else if (convolutions_.contains(value)) {
+    lowered.stage = make_fallback(call.op, call.dtypes, call.inputs, node.describe());
+  } else if (is_packed(value)) {
+    if (node.as<Conv>()->is_integer) lowered.inputs.pop_back();
     lowered.inputs.erase(lowered.inputs.begin() + Conv::kWeights,
                          lowered.inputs.begin() + Conv::kGate);
   }
   return lowered;
 }
 
-std::unique_ptr<Stage> Program::make_stage_for_other_types(const ir::Node& node,
-                                                           const std::vector<DType>& dtypes,
-                                                           std::span<const Shape> inputs,
-                                                           const Shape& output) const {
+std::unique_ptr<Stage> Program::make_stage(const Call& call) {
   using enum DType;
+  const auto is_empty = [](const Shape& shape) { return checked_product(shape) == 0; };
+  if (call.inputs.empty() || std::ranges::any_of(call.inputs, is_empty)) return nullptr;
+  const ir::Node& node = graph_[call.value];
+  const DType first = call.dtypes[0];
   const DType result = node.type.dtype;
-  if (const auto* conv = node.as<Conv>(); conv != nullptr && result == kFloat64) {
-    return make_conv_of_doubles(target_, *conv, inputs, output);
-  }
+  if (const auto* conv = node.as<Conv>()) return make_conv_stage(call, *conv);
   if (const auto* gather = node.as<ir::Gather>();
-      gather && dtypes == std::vector{kFloat32, kInt64}) {
-    return make_gather(*gather, inputs[0], inputs[1], node.describe());
+      gather && call.dtypes == std::vector{kFloat32, kInt64}) {
+    return make_gather(*gather, call.inputs[0], call.inputs[1], node.describe());
   }
-  if (node.as<ir::Cast>() && std::set{dtypes[0], result} == std::set{kFloat16, kFloat32}) {
+  if (node.as<ir::Cast>() && std::set{first, result} == std::set{kFloat16, kFloat32})
     return make_half_cast(target_, result);
+
+  if (first == kFloat32 || first == kUInt8) {
+    if (const auto* find = node.as<ir::Find>())
+      return make_find(target_, *find, first, call.inputs[0].back());
+    if (const auto* resize = std::get_if<ir::Resize>(&call.op))
+      return make_resize(target_, *resize, first, call.inputs[0]);
+    if (const auto* pad = std::get_if<ir::Pad>(&call.op)) {
+      const bool repeats = pad->mode != ir::Pad::Mode::kConstant;
+      return (repeats ? make_repeating_pad : make_constant_pad)(target_, *pad, first,
+                                                                call.inputs[0]);
+    }
   }
-  return nullptr;
+  const bool is_all_float32 =
+      result == kFloat32 && std::ranges::count(call.dtypes, kFloat32) == std::ssize(call.dtypes);
+  return is_all_float32 ? make_float_stage(call) : make_byte_stage(call);
 }
 
-std::unique_ptr<Stage> Program::make_stage(Value value, const ir::Op& op,
-                                           std::span<const Shape> inputs, const Shape& output) {
+std::unique_ptr<Stage> Program::make_conv_stage(const Call& call, const Conv& op) {
+  const auto& [value, bound, dtypes, inputs, output] = call;
+  if (dtypes[0] == DType::kFloat64) return make_conv_of_doubles(target_, op, inputs, output);
+  if (!is_packed(value))
+    return make_conv_with_changing_weights(target_, op, dtypes, inputs, output);
+  Shape data = inputs[Conv::kData];
+  if (op.is_integer) return integer_convolutions_[value]->stage_for(data, output);
+
+  PackedConv& packed = *convolutions_[value];
+  if (target_.onednn_threads > 0 && op.picks.empty()) {
+    if (auto stage = make_onednn_conv(target_, op, packed.weights(), packed.bias(), inputs, output))
+      return stage;
+  }
+  if (!op.picks.empty()) data.back() = op.picked_channels();
+  const bool has_zeros = has_zeros_[graph_[value].inputs[Conv::kData]];
+  return make_conv(target_, op, packed.algorithm_for(data, output, has_zeros), packed.bias(),
+                   inputs, output);
+}
+
+std::unique_ptr<Stage> Program::make_float_stage(const Call& call) {
   using Result = std::unique_ptr<Stage>;
+  const Shape& input = call.inputs[0];
   const auto make = Overloaded{
-      [&](const Conv& conv) -> Result {
-        if (!convolutions_.contains(value)) {
-          return make_conv_with_changing_weights(target_, conv, inputs, output);
-        }
-        PackedConv& packed = *convolutions_[value];
-        if (target_.onednn_threads > 0 && conv.picks.empty()) {
-          auto stage =
-              make_onednn_conv(target_, conv, packed.weights(), packed.bias(), inputs, output);
-          if (stage) return stage;
-        }
-        const bool has_zeros = has_zeros_[graph_[value].inputs[Conv::kData]];
-        Shape data = inputs[Conv::kData];
-        if (!conv.picks.empty()) data.back() = conv.picked_channels();
-        return make_conv(target_, conv, packed.algorithm_for(data, output, has_zeros),
-                         packed.bias(), inputs, output);
-      },
       [&](const ir::Recur& recur) -> Result {
-        const Value recurrence = graph_[value].inputs[ir::Recur::kRecurrence];
+        const Value recurrence = graph_[call.value].inputs[ir::Recur::kRecurrence];
         if (!graph_[recurrence].constant()) return nullptr;
-        if (!recurrences_.contains(value)) {
-          recurrences_.emplace(value, pack_recurrence(target_, pool_, recur, constant(recurrence)));
+        if (!recurrences_.contains(call.value)) {
+          recurrences_.emplace(call.value,
+                               pack_recurrence(target_, pool_, recur, constant(recurrence)));
         }
-        return make_recurrent(target_, recur, recurrences_.at(value));
+        return make_recurrent(target_, recur, recurrences_.at(call.value));
       },
       [&](const ir::Pool& pool) -> Result {
-        return pool.window.empty() ? nullptr : make_pool(target_, pool, inputs[0], output);
+        return pool.window.empty() ? nullptr : make_pool(target_, pool, input, call.output);
       },
       [&](const ir::Pointwise& pointwise) -> Result {
         return kernels::has_kernel(pointwise.function) ? make_pointwise(target_, pointwise)
                                                        : nullptr;
       },
-      [&](const ir::Pad& pad) {
-        const bool repeats = pad.mode != ir::Pad::Mode::kConstant;
-        return (repeats ? make_repeating_pad : make_constant_pad)(target_, pad, inputs[0]);
-      },
-      [&](const ir::MatMul&) { return make_matmul(target_, inputs[0].back()); },
-      [&](const ir::Reduce& reduce) { return make_reduce(target_, reduce, inputs[0]); },
-      [&](const ir::Softmax& softmax) { return make_reduce(target_, softmax, inputs[0]); },
-      [&](const ir::Normalize& normalize) { return make_reduce(target_, normalize, inputs[0]); },
-      [&](const ir::Resize& resize) { return make_resize(target_, resize, inputs[0]); },
+      [&](const ir::MatMul&) { return make_matmul(target_, input.back()); },
+      [&](const ir::Reduce& reduce) { return make_reduce(target_, reduce, input); },
+      [&](const ir::Softmax& softmax) { return make_reduce(target_, softmax, input); },
+      [&](const ir::Normalize& normalize) { return make_reduce(target_, normalize, input); },
       [](const auto&) -> Result { return nullptr; }};
-  return std::visit(make, op);
+  return std::visit(make, call.op);
+}
+
+std::unique_ptr<Stage> Program::make_byte_stage(const Call& call) const {
+  using enum DType;
+  using Result = std::unique_ptr<Stage>;
+  const DType first = call.dtypes[0];
+  const auto has_one_scale = [&] {
+    return call.dtypes[1] == kFloat32 && checked_product(call.inputs[1]) == 1 &&
+           checked_product(call.inputs[2]) == 1;
+  };
+  const auto make = Overloaded{
+      [&](const ir::Quantize& op) -> Result {
+        return has_one_scale() && call.dtypes[2] == kUInt8 ? make_quantize(target_, op) : nullptr;
+      },
+      [&](const ir::Dequantize&) -> Result {
+        return has_one_scale() && (first == kUInt8 || first == kInt32)
+                   ? make_dequantize(target_, first)
+                   : nullptr;
+      },
+      [&](const ir::Lookup& op) { return make_lookup(target_, op); },
+      [&](const ir::Combine& op) { return make_combine(target_, op); },
+      [&](const ir::Pool& op) -> Result {
+        return first == kUInt8 ? make_byte_pool(target_, op, call.inputs[0], call.output) : nullptr;
+      },
+      [&](const ir::Reduce& op) -> Result {
+        return op.averaging ? make_byte_mean(target_, op, call.inputs[0], call.output) : nullptr;
+      },
+      [](const auto&) -> Result { return nullptr; }};
+  return std::visit(make, call.op);
 }
 
 }  // namespace swath::lower

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/binding.h"
+#include "lower/bytes/packed_conv.h"
 #include "lower/conv/packed_conv.h"
 
 namespace swath::lower {
@@ -37,19 +38,29 @@ class Program {
   void pack_convolutions();
   void own_other_constants();
 
+  // An operation with its sizes bound.
+  struct Call {
+    ir::Value value;
+    ir::Op op;
+    std::vector<DType> dtypes;  // Of the inputs.
+    std::vector<Shape> inputs;
+    Shape output;
+  };
   // Null if no kernel computes the operation.
-  std::unique_ptr<Stage> make_stage(ir::Value value, const ir::Op& op,
-                                    std::span<const Shape> inputs, const Shape& output);
-  std::unique_ptr<Stage> make_stage_for_other_types(const ir::Node& node,
-                                                    const std::vector<DType>& dtypes,
-                                                    std::span<const Shape> inputs,
-                                                    const Shape& output) const;
+  std::unique_ptr<Stage> make_stage(const Call& call);
+  std::unique_ptr<Stage> make_conv_stage(const Call& call, const ir::Conv& op);
+  std::unique_ptr<Stage> make_float_stage(const Call& call);
+  std::unique_ptr<Stage> make_byte_stage(const Call& call) const;
+  bool is_packed(ir::Value value) const {
+    return convolutions_.contains(value) || integer_convolutions_.contains(value);
+  }
 
   ir::Graph graph_;
   Target target_;
   PagePool pool_;
   std::vector<bool> has_zeros_;  // By value.
   std::unordered_map<ir::Value, std::shared_ptr<PackedConv>> convolutions_;
+  std::unordered_map<ir::Value, std::shared_ptr<PackedIntegerConv>> integer_convolutions_;
   std::unordered_map<ir::Value, Filters> recurrences_;
   std::unordered_map<ir::Value, Tensor> constants_;
 };

@@ -108,6 +108,7 @@ struct Step {
     map({kMultiply}, gates[kIn], gates[kCandidate], gates[kIn]);
     map({kMultiply}, gates[kForget], before[1], after[1]);
     map({kAdd}, after[1], gates[kIn], after[1]);
+    if (op.cell_limit) map({kClamp, -*op.cell_limit, *op.cell_limit}, after[1], {}, after[1]);
     if (op.cell == Recur::Cell::kPeepholeLstm) peep(kOut, after[1]);
     activate(2, after[1], after);
     map({kMultiply}, after, gates[kOut], after);

@@ -19,10 +19,13 @@ struct AxisTable {
   }
 };
 
+enum class Elements : std::uint8_t { kFloats, kBytes, kFixedPointBytes };
+
 class ResampleStage final : public Stage {
  public:
-  ResampleStage(const Target& target, std::string name, std::vector<AxisTable> tables)
-      : target_(target), name_(std::move(name)), tables_(std::move(tables)) {
+  ResampleStage(const Target& target, Elements elements, std::string name,
+                std::vector<AxisTable> tables)
+      : target_(target), elements_(elements), name_(std::move(name)), tables_(std::move(tables)) {
     const int last = static_cast<int>(tables_.size()) - 1;
     pixel_axis_ = last > 0 && tables_.back().taps.empty() ? last - 1 : last;
     Shape taps_each;
@@ -82,8 +85,14 @@ class ResampleStage final : public Stage {
         }
         ++row;
       });
-      args.output = output.at(position);
-      target_.kernels.resample(args);
+      if (elements_ == Elements::kFloats) {
+        args.output = output.at(position);
+        return target_.kernels.resample(args);
+      }
+      target_.kernels.bytes.resample(
+          {inputs[0].as<kernels::Byte>(), args.rows, args.taps, args.channels,
+           elements_ == Elements::kFixedPointBytes,
+           output.as<kernels::Byte>() + output.layout.offset_of(position), args.output_stride});
     });
   }
 
@@ -100,53 +109,20 @@ class ResampleStage final : public Stage {
   }
 
   const Target& target_;
+  Elements elements_;
   std::string name_;
   std::vector<AxisTable> tables_;
   int pixel_axis_ = 0;  // The kernel runs along this axis, with any after it as channels.
   Box row_taps_;        // The combinations of taps on the axes before it.
 };
 
-// Where an output lies in the input. This is in float because ties must fall as exporters expect.
-float source_position(const ir::Resize& op, int64_t output, float scale, int64_t inputs,
-                      int64_t outputs) {
-  using enum ir::Resize::Mapping;
-  const auto x = static_cast<float>(output);
-  if (op.mapping == kAsymmetric) return x / scale;
-  if (op.mapping != kHalfPixel && outputs == 1) return 0;
-  if (op.mapping != kAlignCorners) return (x + 0.5F) / scale - 0.5F;
-  return x * static_cast<float>(inputs - 1) / static_cast<float>(outputs - 1);
-}
-
-float nearest(ir::Resize::Rounding rounding, float position) {
-  using enum ir::Resize::Rounding;
-  const float below = std::floor(position);
-  const float excess = position - below;
-  const bool goes_up = (rounding == kCeil && excess > 0) ||
-                       (rounding == kHalfUp && excess >= 0.5F) ||
-                       (rounding == kHalfDown && excess > 0.5F);
-  return goes_up ? below + 1 : below;
-}
-
-AxisTable resize_table(const ir::Resize& op, const ir::Resize::Axis& axis, int64_t inputs) {
-  const int64_t outputs = axis.size.number();
-  const float scale =
-      axis.scale != 0 ? axis.scale : static_cast<float>(outputs) / static_cast<float>(inputs);
-  if (outputs == inputs && scale == 1) return {};
-
+AxisTable resize_table(const ir::Resize& op, int axis, int64_t inputs, bool must_blend) {
+  if (!must_blend && op.keeps(axis, inputs)) return {};
   AxisTable table{.taps_each = op.mode == ir::Resize::Mode::kLinear ? 2 : 1};
-  const auto index = [&](float position) {
-    return std::min(static_cast<int64_t>(position), inputs - 1);
-  };
-  for (int64_t output = 0; output < outputs; ++output) {
-    const float position = std::clamp(source_position(op, output, scale, inputs, outputs), 0.0F,
-                                      static_cast<float>(inputs - 1));
-    if (op.mode == ir::Resize::Mode::kNearest) {
-      table.taps.push_back({index(nearest(op.rounding, position))});
-    } else {
-      const float excess = position - std::floor(position);
-      table.taps.push_back({index(position), 1 - excess});
-      table.taps.push_back({index(std::ceil(position)), excess});
-    }
+  for (int64_t output = 0; output < op.axes[axis].size.number(); ++output) {
+    const auto [first, second, weight] = op.source(axis, inputs, output);
+    table.taps.push_back({first, 1 - weight});
+    if (table.taps_each == 2) table.taps.push_back({second, weight});
   }
   return table;
 }
@@ -161,15 +137,22 @@ int64_t repeated_position(ir::Pad::Mode mode, int64_t position, int64_t size) {
 
 }  // namespace
 
-std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, const Shape& input) {
+std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, DType dtype,
+                                   const Shape& input) {
+  using enum ir::Resize::Arithmetic;
+  const bool blends_bytes = dtype == DType::kUInt8 && op.mode == ir::Resize::Mode::kLinear;
+  if (blends_bytes && op.arithmetic == kOnnx) return nullptr;
   std::vector<AxisTable> tables;
-  for (std::size_t axis = 0; axis < input.size(); ++axis) {
-    tables.push_back(resize_table(op, op.axes[axis], input[axis]));
+  for (int axis = 0; axis < std::ssize(input); ++axis) {
+    tables.push_back(resize_table(op, axis, input[axis], blends_bytes && (axis == 1 || axis == 2)));
   }
-  return std::make_unique<ResampleStage>(target, "resize", std::move(tables));
+  const Elements bytes =
+      op.arithmetic == kTfliteFixedPoint ? Elements::kFixedPointBytes : Elements::kBytes;
+  return std::make_unique<ResampleStage>(target, dtype == DType::kUInt8 ? bytes : Elements::kFloats,
+                                         "resize", std::move(tables));
 }
 
-std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op,
+std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op, DType dtype,
                                           const Shape& input) {
   std::vector<AxisTable> tables(input.size());
   for (std::size_t axis = 0; axis < input.size(); ++axis) {
@@ -179,7 +162,9 @@ std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& o
       tables[axis].taps.push_back({repeated_position(op.mode, position, input[axis])});
     }
   }
-  return std::make_unique<ResampleStage>(target, "pad", std::move(tables));
+  return std::make_unique<ResampleStage>(
+      target, dtype == DType::kUInt8 ? Elements::kBytes : Elements::kFloats, "pad",
+      std::move(tables));
 }
 
 }  // namespace swath::lower

@@ -1,4 +1,5 @@
-// Stages in which each axis picks or blends positions of the same axis of the input.
+// Stages in which each axis picks or blends positions of the same axis of the input, in float32 or
+// uint8.
 #pragma once
 
 #include <memory>
@@ -9,10 +10,11 @@
 
 namespace swath::lower {
 
-std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, const Shape& input);
+std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, DType dtype,
+                                   const Shape& input);
 
 // For every mode of Pad but kConstant.
-std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op,
+std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op, DType dtype,
                                           const Shape& input);
 
 }  // namespace swath::lower

@@ -31,14 +31,18 @@ std::optional<ir::Op> in_order(ir::Op op, const Order& order) {
   const auto move_entries = [&](auto& entries) { entries = permute(entries, order); };
 
   bool possible = true;
-  std::visit(Overloaded{[](ir::Pointwise&) {}, [](ir::Cast&) {},
+  std::visit(Overloaded{[](ir::Pointwise&) {}, [](ir::Cast&) {}, [](ir::Quantize&) {},
+                        [](ir::Dequantize&) {}, [](ir::Lookup&) {}, [](ir::Combine&) {},
                         [&](ir::Concat& concat) { move_axis(concat.axis); },
                         [&](ir::Softmax& softmax) { move_axis(softmax.axis); },
                         [&](ir::Reduce& reduce) { move_axes(reduce.axes); },
                         [&](ir::Normalize& normalize) { move_axes(normalize.axes); },
                         [&](ir::Slice& slice) { move_entries(slice.axes); },
                         [&](ir::Pad& pad) { move_entries(pad.axes); },
-                        [&](ir::Resize& resize) { move_entries(resize.axes); },
+                        [&](ir::Resize& resize) {
+                          move_entries(resize.axes);
+                          possible = resize.arithmetic == ir::Resize::Arithmetic::kOnnx;
+                        },
                         [&](ir::Broadcast& broadcast) { move_entries(broadcast.shape); },
                         [&](auto&) { possible = false; }},
              op);

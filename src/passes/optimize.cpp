@@ -15,21 +15,30 @@ std::optional<Value> defer_constant(Rewriter& graph, Value value) {
 }  // namespace
 
 ir::Graph optimize(const ir::Graph& graph) {
-  // Idioms come first, while no transpose or fusion has pulled their pieces apart.
-  ir::Graph result =
-      rewrite(widen_halves(graph),
-              {drop_neutral_operand, square_by_multiplying, merge_clamps, recognize_leaky_relu,
-               recognize_self_gating, recognize_normalize, normalize_before_reshape,
-               pointwise_before_reshape, convolve_instead_of_matmul});
+  ir::Graph result = widen_halves(graph);
+  if (is_quantized(result)) {
+    result = rewrite(result,
+                     {sink_dequantize, convolve_instead_of_matmul, convolve_integers,
+                      add_integer_bias, tabulate, requantize},
+                     Folding::kAllButDequantize);
+    result = rewrite(result, {simplify_dequantize, pool_unsigned, tabulate});
+  }
+
+  // Idioms come next, while no transpose or fusion has pulled their pieces apart.
+  result = rewrite(result,
+                   {drop_neutral_operand, square_by_multiplying, merge_clamps, recognize_leaky_relu,
+                    recognize_self_gating, recognize_normalize, normalize_before_reshape,
+                    pointwise_before_reshape, convolve_instead_of_matmul});
 
   result = rewrite(result, {sink_transposes(result)});
   result = rewrite(result, {split_at_source(result)});
 
   // Folding into weights costs nothing at run time, so it goes before the epilogue.
-  result = rewrite(result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices,
-                            reshape_before_pad, fold_crop_into_conv, fold_pad_into_average,
-                            fold_pad_into_conv, fold_affine_before_conv, fuse_gate,
-                            fold_affine_after_conv, fuse_epilogue, activate_before_joining});
+  result =
+      rewrite(result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices,
+                       reshape_before_pad, tabulate, fold_crop_into_conv, fold_pad_into_average,
+                       fold_pad_into_conv, fold_affine_before_conv, fuse_gate,
+                       fold_affine_after_conv, fuse_epilogue, activate_before_joining});
 
   // Convolutions are complete by now, and no rule touches their weights again.
   result = rewrite(

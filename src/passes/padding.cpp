@@ -16,9 +16,11 @@ struct Widened {
   Value data;
 };
 
-std::optional<Widened> absorb_pad(const Rewriter& graph, ir::Window window, Value padded) {
+std::optional<Widened> absorb_pad(const Rewriter& graph, ir::Window window, Value padded,
+                                  double zero = 0) {
   const auto pad = graph.producer<ir::Pad>(padded);
-  if (!pad || pad->op.mode != ir::Pad::Mode::kConstant || pad->op.value != 0) return std::nullopt;
+  if (!pad || pad->op.mode != ir::Pad::Mode::kConstant || pad->op.value != zero)
+    return std::nullopt;
   const std::vector<ir::Pad::Axis>& axes = pad->op.axes;
   const auto is_none = [](const ir::Pad::Axis& axis) { return axis == ir::Pad::Axis{0, 0}; };
   if (!is_none(axes.front()) || !is_none(axes.back())) return std::nullopt;
@@ -111,8 +113,11 @@ std::optional<Value> fold_crop_into_conv(Rewriter& graph, Value value) {
 // conv(pad(x, 0))  ->  conv(x) with more padding.
 std::optional<Value> fold_pad_into_conv(Rewriter& graph, Value value) {
   auto conv = graph.producer<ir::Conv>(value);
-  if (!conv || conv->op.transposed || graph.dtype(value) != DType::kFloat32) return std::nullopt;
-  const auto widened = absorb_pad(graph, conv->op.window, conv->inputs[ir::Conv::kData]);
+  if (!conv || conv->op.transposed) return std::nullopt;
+  const auto zero =
+      conv->op.is_integer ? sole_number(graph, conv->inputs[ir::Conv::kZeroPoints]) : 0;
+  if (!zero || graph.dtype(value) == DType::kFloat64) return std::nullopt;
+  const auto widened = absorb_pad(graph, conv->op.window, conv->inputs[ir::Conv::kData], *zero);
   if (!widened) return std::nullopt;
   conv->op.window = widened->window;
   conv->inputs[ir::Conv::kData] = widened->data;
@@ -123,7 +128,7 @@ std::optional<Value> fold_pad_into_conv(Rewriter& graph, Value value) {
 std::optional<Value> fold_pad_into_average(Rewriter& graph, Value value) {
   using Kind = ir::Pool::Kind;
   const auto pool = graph.producer<ir::Pool>(value);
-  if (!pool || pool->op.kind == Kind::kMax) return std::nullopt;
+  if (!pool || pool->op.kind == Kind::kMax || pool->op.averaging) return std::nullopt;
   if (pool->op.kind == Kind::kAverage && !std::ranges::all_of(pool->op.window, is_unpadded)) {
     return std::nullopt;
   }

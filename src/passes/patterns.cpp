@@ -1,4 +1,5 @@
 #include "passes/patterns.h"
+#include "ir/elements.h"
 
 #include <algorithm>
 
@@ -54,6 +55,24 @@ std::optional<int> sliced_axis(const ir::Slice& slice, const ir::Dims& shape) {
     found = axis;
   }
   return found;
+}
+
+std::optional<Tensor> constant_elements(const Rewriter& graph, Value value) {
+  const ir::Constant* const constant = graph[value].constant();
+  return constant != nullptr ? std::optional(constant->tensor()) : std::nullopt;
+}
+
+std::optional<double> sole_number(const Rewriter& graph, Value value) {
+  const auto elements = graph.small_constant(value);
+  if (!elements || elements->size() != 1) return std::nullopt;
+  return ir::widen<double>(*elements).front();
+}
+
+bool is_all_zeros(const Rewriter& graph, Value value) {
+  if (graph[value].as<ir::Broadcast>() != nullptr)
+    return is_all_zeros(graph, graph[value].inputs[0]);
+  const auto elements = constant_elements(graph, value);
+  return elements && std::ranges::count(ir::widen<double>(*elements), 0) == elements->size();
 }
 
 }  // namespace swath::passes

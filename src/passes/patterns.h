@@ -38,4 +38,10 @@ bool is_unpadded(const ir::WindowAxis& axis);
 // The one axis of `shape` that `slice` does not keep whole, if there is just one.
 std::optional<int> sliced_axis(const ir::Slice& slice, const ir::Dims& shape);
 
+// The elements of a Constant node of any size, for what has one for each channel.
+std::optional<Tensor> constant_elements(const Rewriter& graph, Value value);
+// The element of a constant that has only one.
+std::optional<double> sole_number(const Rewriter& graph, Value value);
+bool is_all_zeros(const Rewriter& graph, Value value);
+
 }  // namespace swath::passes

@@ -20,10 +20,11 @@ int64_t count_elements(const ir::Node& node) { return ir::product(node.type.shap
 
 }  // namespace
 
-ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules) {
+ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules, Folding folding) {
   const std::vector<int> readers = source.count_live_readers();
   std::vector<Value> copies(source.size());
   Rewriter graph;
+  graph.folding_ = folding;
   for (const auto& [name, value] : source.inputs()) {
     copies[value] = graph.noted(graph.builder_.input(name, source[value].type));
     graph.add_readers(copies[value], readers[value]);
@@ -59,6 +60,7 @@ Value Rewriter::add(ir::Op op, std::vector<Value> inputs) {
   const ir::Node& node = (*this)[value];
   if (!is_constant(value) || count_elements(node) > kSmallElements) return value;
 
+  if (folding_ != Folding::kAll && node.as<ir::Dequantize>() != nullptr) return value;
   std::vector<Tensor> operands;
   for (const Value input : node.inputs) {
     const auto operand = small_constant(input);

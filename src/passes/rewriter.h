@@ -25,9 +25,14 @@ class Rewriter;
 // Returns a value equal to the given one, or nothing if the rule does not apply.
 using Rule = std::function<std::optional<Value>(Rewriter&, Value)>;
 
+// Which operations on small constants are evaluated. Rules that want integer weights need the
+// second.
+enum class Folding : std::uint8_t { kAll, kAllButDequantize };
+
 // One sweep. Each rule is tried once on each node, in order, on what the rules before it made.
 // Without rules, the result has no dead nodes.
-ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules);
+ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules,
+                  Folding folding = Folding::kAll);
 
 // A copy of a node's operation and inputs, which a rule may change and add anew.
 template <typename T>
@@ -92,7 +97,8 @@ class Rewriter {
   }
 
  private:
-  friend ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules);
+  friend ir::Graph rewrite(const ir::Graph& source, const std::vector<Rule>& rules,
+                           Folding folding);
 
   struct Facts {
     int readers = 0;       // Live ones: nodes, outputs, and source nodes that are yet to be copied.
@@ -110,6 +116,7 @@ class Rewriter {
   ir::Builder builder_;
   std::vector<Facts> facts_;
   std::unordered_multimap<Value, Value> transposes_;  // By their input.
+  Folding folding_ = Folding::kAll;
   Value source_value_ = 0;
   ir::Origin origin_;
 };

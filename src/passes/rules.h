@@ -29,6 +29,18 @@ std::optional<Value> drop_unit_axes(Rewriter& graph, Value value);
 // layout.cpp: a rule for one sweep over `source`.
 Rule sink_transposes(const ir::Graph& source);
 
+// quantized.cpp
+bool is_quantized(const ir::Graph& graph);
+std::optional<Value> sink_dequantize(Rewriter& graph, Value value);
+std::optional<Value> convolve_integers(Rewriter& graph, Value value);
+std::optional<Value> add_integer_bias(Rewriter& graph, Value value);
+std::optional<Value> requantize(Rewriter& graph, Value value);
+std::optional<Value> simplify_dequantize(Rewriter& graph, Value value);
+std::optional<Value> pool_unsigned(Rewriter& graph, Value value);
+
+// tables.cpp
+std::optional<Value> tabulate(Rewriter& graph, Value value);
+
 // splits.cpp
 Rule split_at_source(const ir::Graph& source);
 std::optional<Value> activate_before_joining(Rewriter& graph, Value value);

@@ -125,7 +125,7 @@ std::optional<Value> drop_unit_axes(Rewriter& graph, Value value) {
     window.erase(window.begin() + axis - 1);
     for (int index = 0; Value & input : conv->inputs) {
       const int role = index++;
-      if (role == ir::Conv::kBias) continue;
+      if (role == ir::Conv::kBias || (conv->op.is_integer && role > ir::Conv::kBias)) continue;
       ir::Dims shape = graph.shape(input);
       shape.erase(shape.begin() + axis + (role == ir::Conv::kWeights ? 1 : 0));
       input = graph.settled(graph.reshape(input, std::move(shape)));

@@ -1,6 +1,7 @@
 #include "platform/cpu.h"
 
 #include <sched.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,7 +13,8 @@
 namespace swath::platform {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>({"baseline", "avx2", "avx512", "neon"});
+constexpr auto kNames = std::to_array<std::string_view>(
+    {"baseline", "avx2", "avxvnni", "avx512bw", "avx512", "armv8", "neon"});
 
 int64_t cache_size(int name, int64_t usual_size) {
   const int64_t size = sysconf(name);
@@ -25,7 +27,9 @@ std::string_view name_of(InstructionSet set) { return kNames.at(static_cast<std:
 
 std::vector<InstructionSet> available_instruction_sets() {
 #ifdef __aarch64__
-  return {InstructionSet::kNeon};
+  std::vector sets{InstructionSet::kArmv8};
+  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) sets.push_back(InstructionSet::kNeon);
+  return sets;
 #else
   if (!__builtin_cpu_supports("sse4.2")) throw unsupported("swath needs a CPU with SSE4.2");
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
@@ -34,7 +38,9 @@ std::vector<InstructionSet> available_instruction_sets() {
                       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
   std::vector sets{InstructionSet::kBaseline};
   if (avx2) sets.push_back(InstructionSet::kAvx2);
-  if (avx512) sets.push_back(InstructionSet::kAvx512);
+  if (avx2 && __builtin_cpu_supports("avxvnni")) sets.push_back(InstructionSet::kAvxVnni);
+  if (avx512) sets.push_back(InstructionSet::kAvx512Bw);
+  if (avx512 && __builtin_cpu_supports("avx512vnni")) sets.push_back(InstructionSet::kAvx512);
   return sets;
 #endif
 }
@@ -44,8 +50,9 @@ InstructionSet best_instruction_set(std::string_view cap) {
   for (const InstructionSet set : sets) {
     if (name_of(set) == cap) return set;
   }
+
   if (!cap.empty() && cap != "amx" && std::ranges::count(kNames, cap) == 0) {
-    throw bad_argument("SWATH_ISA is \"{}\", but must be baseline, avx2, avx512, amx or neon", cap);
+    throw bad_argument("SWATH_ISA is \"{}\", but must be {} or amx", cap, fmt::join(kNames, ", "));
   }
   return sets.back();
 }

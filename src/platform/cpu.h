@@ -9,8 +9,16 @@
 
 namespace swath::platform {
 
-// On each architecture, a later set includes the earlier ones.
-enum class InstructionSet : std::uint8_t { kBaseline, kAvx2, kAvx512, kNeon };
+// On each architecture, a later set is the faster.
+enum class InstructionSet : std::uint8_t {
+  kBaseline,
+  kAvx2,
+  kAvxVnni,   // AVX2, with a dot product of bytes.
+  kAvx512Bw,  // Without one,
+  kAvx512,    // and with one.
+  kArmv8,     // NEON without one,
+  kNeon,      // and with one.
+};
 
 std::string_view name_of(InstructionSet set);
 

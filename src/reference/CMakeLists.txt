@@ -1,4 +1,4 @@
 swath_layer(reference
   SOURCES indexing.cpp interpreter.cpp moving.cpp pointwise.cpp reducing.cpp resize.cpp scalar.cpp
-          recurrent.cpp windowed.cpp
+          integers.cpp recurrent.cpp windowed.cpp
   USES swath_ir)

@@ -30,5 +30,14 @@ Tensor compute(const ir::Concat& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::Pad& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::Gather& op, Tensors inputs, const Shape& shape);
 Tensor compute(const ir::DimTensor& op, Tensors inputs, const Shape& shape);
+Tensor compute(const ir::Find& op, Tensors inputs, const Shape& shape);
+Tensor compute(const ir::Quantize& op, Tensors inputs, const Shape& shape);
+Tensor compute(const ir::Dequantize& op, Tensors inputs, const Shape& shape);
+Tensor compute(const ir::Lookup& op, Tensors inputs, const Shape& shape);
+Tensor compute(const ir::Combine& op, Tensors inputs, const Shape& shape);
+
+inline Tensor compute(const ir::Native& op, Tensors inputs, const Shape& /*shape*/) {
+  return (*op.compute)(inputs);
+}
 
 }  // namespace swath::reference

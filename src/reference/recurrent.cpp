@@ -57,6 +57,7 @@ struct Step {
         return activate(0, sum(gate, i) + (extra.empty() ? 0 : extra[gate * size + i] * cell));
       };
       cell = (op.couples_gates ? 1 - open(0) : open(2)) * cell + open(0) * activate(1, sum(3, i));
+      if (op.cell_limit) cell = std::clamp<double>(cell, -*op.cell_limit, *op.cell_limit);
       next[i] = open(1) * activate(2, cell);
       next[size + i] = cell;
     }

@@ -6,6 +6,7 @@
 
 #include "reference/families.h"
 #include "reference/indexing.h"
+#include "reference/integers.h"
 #include "reference/reduction.h"
 
 namespace swath::reference {
@@ -36,12 +37,15 @@ void for_each_group(std::vector<Wide>& values, const Shape& shape, const std::ve
 
 template <typename Wide>
 Tensor reduce(const ir::Reduce& op, const Tensor& data, const Shape& shape) {
-  const Reduction<Wide> reduction(op.kind, data.dtype());
+  const Reduction<Wide> reduction(op.averaging ? ir::Reduce::Kind::kSum : op.kind, data.dtype());
   std::vector<Wide> values = ir::widen<Wide>(data);
   std::vector<Wide> results;
   results.reserve(checked_product(shape));
-  for_each_group(values, data.shape(), op.axes,
-                 [&](const std::vector<Wide>& group) { results.push_back(reduction(group)); });
+  for_each_group(values, data.shape(), op.axes, [&](const std::vector<Wide>& group) {
+    const int64_t count = std::ssize(group);
+    results.push_back(op.averaging ? average(reduction(group), count, count, *op.averaging)
+                                   : reduction(group));
+  });
   return ir::narrow(results, data.dtype(), shape);
 }
 
@@ -119,6 +123,26 @@ Tensor compute(const ir::Normalize& op, Tensors inputs, const Shape& shape) {
 Tensor compute(const ir::MatMul& /*op*/, Tensors inputs, const Shape& shape) {
   if (is_float(inputs[0].dtype())) return multiply_matrices<double>(inputs[0], inputs[1], shape);
   return multiply_matrices<std::uint64_t>(inputs[0], inputs[1], shape);
+}
+
+Tensor compute(const ir::Find& op, Tensors inputs, const Shape& shape) {
+  return ir::visit_wide_type(inputs[0].dtype(), [&]<typename Wide>(std::type_identity<Wide>) {
+    const auto beats = [&](Wide a, Wide b) {
+      return !std::isnan(b) && (std::isnan(a) || (op.finds_least ? a < b : a > b));
+    };
+    std::vector<Wide> values = ir::widen<Wide>(inputs[0]);
+    std::vector<int64_t> places;
+    for_each_group(values, inputs[0].shape(), {inputs[0].rank() - 1},
+                   [&](const std::vector<Wide>& line) {
+                     int64_t best = 0;
+                     for (int64_t i = 1; i < std::ssize(line); ++i) {
+                       if (op.takes_last ? !beats(line[best], line[i]) : beats(line[i], line[best]))
+                         best = i;
+                     }
+                     places.push_back(best);
+                   });
+    return Tensor::from(shape, places);
+  });
 }
 
 }  // namespace swath::reference

@@ -4,6 +4,7 @@
 
 #include "reference/families.h"
 #include "reference/indexing.h"
+#include "reference/integers.h"
 #include "reference/reduction.h"
 #include "reference/scalar.h"
 
@@ -94,6 +95,13 @@ class Patches {
   std::vector<Patch> partial_;  // Entry i is the patch so far, over the batch and i spatial axes.
 };
 
+// `values` has as many equal parts as there are numbers.
+void subtract_from_rows(std::vector<double>& values, const Tensor& numbers) {
+  const std::vector<double> amounts = ir::widen<double>(numbers);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] -= amounts[i / (values.size() / amounts.size())];
+}
+
 Tensor pick_channels(const Tensor& data, std::span<const Range> picks) {
   std::vector<int64_t> channels;
   for (const Range run : picks) {
@@ -107,7 +115,12 @@ std::vector<double> convolve(const Conv& op, Tensors inputs, const Shape& shape)
   const Shape& data_shape = picked.shape();
   std::vector<double> data = ir::widen<double>(picked);
   if (op.gated) apply_each({Function::kMultiply}, data, inputs.subspan(Conv::kGate), data_shape);
-  const std::vector<double> weights = ir::widen<double>(inputs[Conv::kWeights]);
+  std::vector<double> weights = ir::widen<double>(inputs[Conv::kWeights]);
+  if (op.is_integer) {
+    // Doubles hold these sums exactly.
+    subtract_from_rows(data, inputs[Conv::kZeroPoints]);
+    subtract_from_rows(weights, inputs[Conv::kWeightZeroPoints]);
+  }
   const std::vector<double> bias = ir::widen<double>(inputs[Conv::kBias]);
 
   const AroundAxis layout(inputs[Conv::kWeights].shape(), 1);
@@ -149,7 +162,9 @@ Tensor pool(const Pool& op, const Tensor& input, const Shape& shape) {
     for (int64_t channel = 0; channel < channels; ++channel) {
       values.clear();
       for (const Tap& tap : patch.taps) values.push_back(data[tap.pixel * channels + channel]);
-      results.push_back(reduction(values) / static_cast<Wide>(divisor));
+      results.push_back(op.averaging
+                            ? average(reduction(values), std::ssize(values), divisor, *op.averaging)
+                            : reduction(values) / static_cast<Wide>(divisor));
     }
   });
   return ir::narrow(results, input.dtype(), shape);
@@ -159,6 +174,13 @@ Tensor pool(const Pool& op, const Tensor& input, const Shape& shape) {
 
 Tensor compute(const Conv& op, Tensors inputs, const Shape& shape) {
   std::vector<double> values = convolve(op, inputs, shape);
+  if (op.is_integer) {
+    std::vector<int64_t> sums(values.begin(), values.end());
+    if (!op.requantization) return ir::narrow(sums, DType::kInt32, shape);
+    for (int64_t i = 0; int64_t& sum : sums)
+      sum = requantize(sum, *op.requantization, i++ % shape.back());
+    return ir::narrow(sums, DType::kUInt8, shape);
+  }
   Tensors operands = inputs.subspan(op.first_operand());
   for (const ir::Pointwise& step : op.epilogue) {
     apply_each(step, values, operands, shape);

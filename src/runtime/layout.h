@@ -58,7 +58,11 @@ struct View {
   void* data = nullptr;
   Layout layout;
 
-  float* floats() const { return static_cast<float*>(data); }
+  template <typename T>
+  T* as() const {
+    return static_cast<T*>(data);
+  }
+  float* floats() const { return as<float>(); }
   float* at(const Index& index) const { return floats() + layout.offset_of(index); }
 };
 

@@ -65,7 +65,7 @@ struct Band {
     Box box;
   };
 
-  // Elements of a buffer of floats that the next band is the first to touch.
+  // The part of a buffer that the next band is the first to touch, counted in floats.
   struct Upcoming {
     int buffer = 0;
     Range elements;

@@ -78,16 +78,16 @@ void add_upcoming(const runtime::Plan& plan, Range steps, int64_t most_bytes, Ta
     for (const runtime::Location& input : plan.steps[step].inputs) buffers.insert(input.buffer);
   }
   for (const int buffer : buffers) {
-    if (plan.buffers[buffer].home == runtime::Buffer::Home::kWindow ||
-        plan.buffers[buffer].element_bytes != lower::kFloatBytes) {
-      continue;
-    }
+    if (plan.buffers[buffer].home == runtime::Buffer::Home::kWindow) continue;
+    const int64_t bytes = plan.buffers[buffer].element_bytes;
     Range touched = elements_touched(plan, task.front(), buffer);
     for (std::size_t band = 1; band < task.size(); ++band) {
       const Range next = elements_touched(plan, task[band], buffer);
       const Range fresh{std::max(touched.end, next.begin), next.end};
-      if (!fresh.empty() && next.size() * lower::kFloatBytes <= most_bytes) {
-        task[band - 1].upcoming.push_back({buffer, fresh});
+      if (!fresh.empty() && next.size() * bytes <= most_bytes) {
+        task[band - 1].upcoming.push_back(
+            {buffer,
+             {fresh.begin * bytes / lower::kFloatBytes, fresh.end * bytes / lower::kFloatBytes}});
       }
       touched = next;
     }

@@ -13,7 +13,7 @@
 namespace swath::kernels {
 
 namespace wide_tiles {
-extern const Kernels kTable;
+Kernels table(bool extended);
 }  // namespace wide_tiles
 
 namespace {
@@ -21,7 +21,8 @@ namespace {
 std::vector<const Kernels*> runnable_tables() {
   std::vector<const Kernels*> tables;
 #ifndef __aarch64__
-  tables.push_back(&wide_tiles::kTable);
+  static const Kernels kWideTiles = wide_tiles::table(false);
+  tables.push_back(&kWideTiles);
 #endif
   for (const platform::InstructionSet set : platform::available_instruction_sets()) {
     tables.push_back(&kernels_for(set));

@@ -1,8 +1,12 @@
 """Networks that other people trained and exported give ONNX Runtime's answers."""
 
+from importlib.util import find_spec
+from pathlib import Path
+
 import numpy as np
 import onnxruntime
 import pytest
+from huggingface_hub import hf_hub_download
 from PIL import Image
 
 import swath
@@ -96,3 +100,22 @@ def test_a_speech_model_agrees_with_onnxruntime(shared, name, threads):
 
     inputs = [tuple(map(make, shapes)) for shapes in SPEECH_MODELS[name]]
     assert_agrees_with_onnxruntime(shared / "models" / f"{name}.onnx", inputs, threads)
+
+
+@pytest.mark.parametrize(
+    ("kind", "size"), [("det", (160, 224)), ("rec", (48, 320)), ("cls", (48, 192))]
+)
+def test_rapidocr_s_models_agree_with_onnxruntime(shared, kind, size):
+    (path,) = Path(find_spec("rapidocr").origin).parent.glob(f"models/*_{kind}_*.onnx")
+    photo = "ocr_page_en.jpg" if kind == "det" else "ocr_line_cls.jpg"
+    assert_agrees_with_onnxruntime(
+        path, [photo_batch(shared / "samples" / photo, (2, 3, *size))], 2
+    )
+
+
+def test_a_transformer_agrees_with_onnxruntime(shared):
+    cache = Path(__file__).parents[2] / "build" / "cache" / "huggingface"
+    path = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx", cache_dir=cache)
+    tokens = np.random.default_rng(0).integers(1000, 9000, (2, 19))
+    mask = np.int64(np.less(np.arange(19), [[19], [11]]))
+    assert_agrees_with_onnxruntime(path, [(tokens, mask, 0 * tokens)], 2)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "import/deferred.h"
+#include "import/known_values.h"
 #include "import/onnx/functions.h"
 #include "import/onnx/input_shapes.h"
 #include "import/onnx/operators.h"
@@ -31,14 +32,10 @@ void find_unsupported(const Needed& needed, std::set<std::string>& missing) {
   }
 }
 
-// Reports every missing operator at once, so that one attempt shows all that stands in the way.
 void expect_supported(const Needed& needed) {
   std::set<std::string> missing;
   find_unsupported(needed, missing);
-  if (!missing.empty()) {
-    throw unsupported("unsupported operator{}: {}", missing.size() > 1 ? "s" : "",
-                      fmt::join(missing, ", "));
-  }
+  expect_none_missing(missing);
 }
 
 void choose_outputs(GraphProto& graph, std::span<const std::string> names) {
@@ -64,6 +61,26 @@ ir::Value add_input(ir::Builder& builder, const ValueInfoProto& input) {
     type.shape.push_back(size >= 0 ? ir::Dim(size) : builder.new_symbol(shown));
   }
   return builder.input(input.name, std::move(type));
+}
+
+// Of the inputs that are dequantised, and the outputs that are quantised.
+std::map<std::string, Scale> find_scales(ir::Builder& builder) {
+  const ir::Graph& graph = builder.graph();
+  std::map<std::string, Scale> scales;
+  for (ir::Value value = 0; value < graph.size(); ++value) {
+    const ir::Node& node = graph[value];
+    const bool is_output = node.as<ir::Quantize>() != nullptr;
+    if (!is_output && node.as<ir::Dequantize>() == nullptr) continue;
+    for (const ir::Port& port : is_output ? graph.outputs() : graph.inputs()) {
+      if (port.value != (is_output ? value : node.inputs[0])) continue;
+      const auto scale = known_numbers({builder, node.inputs[1]});
+      const auto zero_point = known_numbers({builder, node.inputs[2]});
+      if (!scale || !zero_point || scale->size() != 1) continue;
+      scales[port.name] = {static_cast<float>(scale->front()),
+                           static_cast<std::int32_t>(zero_point->front())};
+    }
+  }
+  return scales;
 }
 
 Imported import_graph(GraphProto graph, bool drops_inputs, TensorReader tensors) {
@@ -93,6 +110,7 @@ Imported import_graph(GraphProto graph, bool drops_inputs, TensorReader tensors)
     for (const ValueInfoProto& output : graph.outputs) {
       builder.output(output.name, scope.value_of(output.name));
     }
+    result.scales = find_scales(builder);
     result.graph = std::move(builder.graph());
   } catch (const Deferred&) {
     result.script = make_script(std::move(graph), std::move(inputs), tensors);

@@ -134,11 +134,6 @@ const AttributeProto::Content* Node::find(std::string_view name) {
   return &found->content;
 }
 
-int resolve_axis(int64_t axis, int rank) {
-  if (axis < -rank || axis >= rank) throw malformed("there is no axis {} in rank {}", axis, rank);
-  return static_cast<int>(axis < 0 ? axis + rank : axis);
-}
-
 Axes resolve_axes(const ir::Dims& axes, int rank) {
   Axes resolved;
   for (const ir::Dim& axis : axes) {
@@ -149,12 +144,6 @@ Axes resolve_axes(const ir::Dims& axes, int rank) {
     }
   }
   return resolved;
-}
-
-void expect_length(std::string_view name, std::size_t length, std::size_t expected) {
-  if (length != expected) {
-    throw malformed("{} has {} entries, but needs {}", name, length, expected);
-  }
 }
 
 }  // namespace swath::import::onnx

@@ -13,6 +13,7 @@
 
 #include "base/errors.h"
 #include "import/deferred.h"
+#include "import/idioms.h"
 #include "import/onnx/messages.h"
 #include "import/onnx/tensors.h"
 #include "import/operand.h"
@@ -111,11 +112,7 @@ class Node {
   std::vector<const AttributeProto*> unread_attributes_;
 };
 
-// ONNX counts a negative axis from the end. These check the range, and that none is repeated.
-int resolve_axis(int64_t axis, int rank);
+// Checks the range of each, and that none is repeated.
 Axes resolve_axes(const ir::Dims& axes, int rank);
-
-// Throws unless the list called `name` has `expected` entries.
-void expect_length(std::string_view name, std::size_t length, std::size_t expected);
 
 }  // namespace swath::import::onnx

@@ -4,6 +4,7 @@
 
 #include "base/element.h"
 #include "base/errors.h"
+#include "ir/elements.h"
 
 namespace swath::ir {
 
@@ -67,6 +68,15 @@ void expect_entry_count(std::size_t count, const Type& type) {
   if (count != type.shape.size()) {
     throw malformed("expected an entry for each axis of {}, but got {}", type.shape, count);
   }
+}
+
+void expect_bytes(const Type& type) {
+  if (!is_byte(type.dtype)) throw malformed("expected int8 or uint8, but got {}", type.to_string());
+}
+
+void expect_dtype(const Type& type, DType dtype) {
+  if (type.dtype != dtype)
+    throw malformed("expected {}, but got {}", name_of(dtype), type.to_string());
 }
 
 }  // namespace swath::ir

@@ -24,6 +24,8 @@ const Type& sole_input(std::span<const Type> inputs);
 
 void expect_float(const Type& type);
 void expect_number(const Type& type);
+void expect_bytes(const Type& type);
+void expect_dtype(const Type& type, DType dtype);
 void expect_same_dtype(const Type& a, const Type& b);
 void expect_same_rank(const Dims& a, const Dims& b);
 void expect_axis(int axis, const Type& type);

@@ -1,4 +1,4 @@
-// Types and text of Pointwise and Cast.
+// Types and text of Pointwise, Cast and Native.
 #include "base/errors.h"
 #include "ir/elements.h"
 #include "ir/ops/attributes.h"
@@ -7,10 +7,6 @@
 
 namespace swath::ir {
 namespace {
-
-void expect_bool(const Type& type) {
-  if (type.dtype != DType::kBool) throw malformed("expected bool, but got {}", type.to_string());
-}
 
 void expect_defined_for(Function function, const Type& operand) {
   using enum Function;
@@ -25,7 +21,7 @@ void expect_defined_for(Function function, const Type& operand) {
     case kNot:
     case kAnd:
     case kOr:
-      expect_bool(operand);
+      expect_dtype(operand, DType::kBool);
       break;
     case kAbs:
     case kNegate:
@@ -59,7 +55,7 @@ void expect_defined_for(Function function, const Type& operand) {
 Type result_type(const Pointwise& op, Types inputs) {
   expect_input_count(inputs, operand_count(op.function));
   const bool has_condition = op.function == Function::kSelect;
-  if (has_condition) expect_bool(inputs[0]);
+  if (has_condition) expect_dtype(inputs[0], DType::kBool);
   const Types operands = inputs.subspan(has_condition ? 1 : 0);
   expect_same_dtype(operands.front(), operands.back());
   expect_defined_for(op.function, operands.back());
@@ -81,5 +77,10 @@ std::string text_of(const Pointwise& op) {
 }
 
 std::string text_of(const Cast& op) { return fmt::format("cast{{to={}}}", name_of(op.to)); }
+
+Type result_type(const Native& op, Types inputs) {
+  for (const Type& input : inputs) expect_dtype(input, DType::kFloat32);
+  return type_of(DType::kFloat32, op.shape);
+}
 
 }  // namespace swath::ir

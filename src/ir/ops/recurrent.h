@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "ir/ops/pointwise.h"
@@ -30,8 +31,9 @@ struct Recur {
   };
 
   Cell cell = Cell::kPlain;
-  bool couples_gates = false;  // Whether an LSTM's f is 1 - i.
-  // Each is a chain of functions of one operand.
+  bool couples_gates = false;       // Whether an LSTM's f is 1 - i.
+  std::optional<float> cell_limit;  // Clamps an LSTM's c on both sides.
+                                    // Each is a chain of functions of one operand.
   std::array<std::vector<Pointwise>, 3> activations;
 
   bool is_lstm() const { return cell >= Cell::kLstm; }

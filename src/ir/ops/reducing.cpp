@@ -73,4 +73,18 @@ std::string text_of(const Normalize& op) {
 
 std::string text_of(const MatMul& /*op*/) { return "matmul"; }
 
+Type result_type(const Find& /*op*/, Types inputs) {
+  Type result{DType::kInt64, sole_input(inputs).shape};
+  expect_axis(0, result);
+  if (result.shape.back() == 0)
+    throw malformed("the last axis of {} has no element to find", result.shape);
+  result.shape.back() = 1;
+  return result;
+}
+
+std::string text_of(const Find& op) {
+  return fmt::format("find_{}{}", op.finds_least ? "least" : "greatest",
+                     op.takes_last ? "{last}" : "");
+}
+
 }  // namespace swath::ir

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
+
+#include "ir/quantization.h"
 
 namespace swath::ir {
 
@@ -13,7 +16,18 @@ struct Reduce {
   Kind kind = Kind::kSum;
   std::vector<int> axes;
 
+  std::optional<Averaging> averaging;  // For a mean of uint8.
+
   bool operator==(const Reduce&) const = default;
+};
+
+// Where along the last axis the greatest or the least element lies, as int64. NaN is both. The axis
+// stays, with size one.
+struct Find {
+  bool finds_least = false;
+  bool takes_last = false;  // Of equal ones.
+
+  bool operator==(const Find&) const = default;
 };
 
 struct Softmax {

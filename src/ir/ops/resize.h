@@ -21,6 +21,18 @@ struct Resize {
 
   enum class Rounding : std::uint8_t { kHalfDown, kHalfUp, kFloor, kCeil };
 
+  // Whose rounding errors to follow. It matters where a position or a uint8 result is near a tie.
+  // TFLite's linear forms take [batch, height, width, channels], and blend uint8 as its kernels do.
+  enum class Arithmetic : std::uint8_t { kOnnx, kTflite, kTfliteFixedPoint };
+
+  // The two inputs that an output lies between, and how far towards the second. For kNearest they
+  // are the same.
+  struct Source {
+    int64_t first = 0;
+    int64_t second = 0;
+    float weight = 0;
+  };
+
   // Every axis has an entry.
   struct Axis {
     Dim size;
@@ -33,6 +45,14 @@ struct Resize {
   Mode mode = Mode::kNearest;
   Mapping mapping = Mapping::kHalfPixel;
   Rounding rounding = Rounding::kHalfDown;  // For kNearest.
+
+  Arithmetic arithmetic = Arithmetic::kOnnx;
+
+  // For an axis of `inputs` elements, whose size is a number.
+  bool keeps(int axis, int64_t inputs) const {
+    return axes[axis].size == inputs && (axes[axis].scale == 0 || axes[axis].scale == 1);
+  }
+  Source source(int axis, int64_t inputs, int64_t output) const;
 
   bool operator==(const Resize&) const = default;
 };

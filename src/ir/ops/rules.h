@@ -29,6 +29,12 @@ Type result_type(const Concat& op, Types inputs);
 Type result_type(const Pad& op, Types inputs);
 Type result_type(const Gather& op, Types inputs);
 Type result_type(const DimTensor& op, Types inputs);
+Type result_type(const Find& op, Types inputs);
+Type result_type(const Quantize& op, Types inputs);
+Type result_type(const Dequantize& op, Types inputs);
+Type result_type(const Lookup& op, Types inputs);
+Type result_type(const Combine& op, Types inputs);
+Type result_type(const Native& op, Types inputs);
 
 std::string text_of(const Conv& op);
 std::string text_of(const Pool& op);
@@ -48,5 +54,11 @@ std::string text_of(const Concat& op);
 std::string text_of(const Pad& op);
 std::string text_of(const Gather& op);
 std::string text_of(const DimTensor& op);
+std::string text_of(const Find& op);
+std::string text_of(const Quantize& op);
+std::string text_of(const Dequantize& op);
+std::string text_of(const Lookup& op);
+std::string text_of(const Combine& op);
+inline std::string text_of(const Native& op) { return op.name; }
 
 }  // namespace swath::ir

@@ -90,6 +90,26 @@ void check_gate(const Type& gate, const Type& data) {
   }
 }
 
+DType integer_result(const Conv& op, Types inputs) {
+  const Dim& filters = inputs[Conv::kWeights].shape[0];
+  expect_dtype(inputs[Conv::kData], DType::kUInt8);
+  expect_bytes(inputs[Conv::kWeights]);
+  expect_dtype(inputs[Conv::kBias], DType::kInt32);
+  expect_dtype(inputs[Conv::kZeroPoints], DType::kUInt8);
+  expect_dtype(inputs[Conv::kWeightZeroPoints], DType::kInt32);
+  if (!can_broadcast(inputs[Conv::kZeroPoints].shape, {inputs[Conv::kData].shape[0]}) ||
+      !can_broadcast({filters}, inputs[Conv::kWeightZeroPoints].shape)) {
+    throw malformed("zero points of shapes {} and {} do not suit {} filters",
+                    inputs[Conv::kZeroPoints].shape, inputs[Conv::kWeightZeroPoints].shape,
+                    filters);
+  }
+  if (!op.requantization) return DType::kInt32;
+  const auto count = static_cast<int64_t>(op.requantization->size());
+  if (count != 1 && differ(count, filters))
+    throw malformed("{} scales do not suit {} filters", count, filters);
+  return DType::kUInt8;
+}
+
 bool takes_operand(const Pointwise& step) { return operand_count(step.function) > 1; }
 
 void check_epilogue(const Conv& op, Types operands, const Type& result) {
@@ -128,14 +148,17 @@ Type result_type(const Conv& op, Types inputs) {
                      op.first_operand() + std::ranges::count_if(op.epilogue, takes_operand));
   Type data = inputs[Conv::kData];
   const Type& weights = inputs[Conv::kWeights];
-  expect_float(data);
-  for (const Type& input : inputs) expect_same_dtype(data, input);
+  if (!op.is_integer) {
+    expect_float(data);
+    for (const Type& input : inputs) expect_same_dtype(data, input);
+  }
 
   Type result = slide(op.window, data, op.transposed);
   if (!op.picks.empty()) data.shape.back() = op.picked_channels();
   check_weights(op, data, weights);
   result.shape.back() = weights.shape[0];
   check_bias(inputs[Conv::kBias], weights.shape[0]);
+  if (op.is_integer) result.dtype = integer_result(op, inputs);
   if (op.gated) check_gate(inputs[Conv::kGate], data);
   check_epilogue(op, inputs.subspan(op.first_operand()), result);
   return result;
@@ -143,7 +166,11 @@ Type result_type(const Conv& op, Types inputs) {
 
 Type result_type(const Pool& op, Types inputs) {
   const Type& data = sole_input(inputs);
-  if (op.kind != Pool::Kind::kMax) expect_float(data);
+  if (op.averaging) {
+    expect_dtype(data, DType::kUInt8);
+  } else if (op.kind != Pool::Kind::kMax) {
+    expect_float(data);
+  }
   return slide(op.window, data, /*transposed=*/false);
 }
 
@@ -151,6 +178,7 @@ std::string text_of(const Conv& op) {
   Attributes attributes = window_attributes(op.window);
   if (op.groups != 1) attributes.add("groups", op.groups);
   attributes.add_flag("gated", op.gated);
+  attributes.add_flag(op.requantization ? "requantized" : "integer", op.is_integer);
   if (!op.picks.empty()) {
     attributes.add_each("picks", op.picks,
                         [](Range run) { return fmt::format("{}:{}", run.begin, run.end); });

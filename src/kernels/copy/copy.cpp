@@ -4,16 +4,6 @@ HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 namespace {
 
-void copy_elements(const CopyArgs args) {
-  for (int64_t row = 0; row < args.rows; ++row) {
-    const float* const source = args.source + row * args.source_strides.row;
-    float* const target = args.target + row * args.target_strides.row;
-    for (int64_t column = 0; column < args.columns; ++column) {
-      target[column * args.target_strides.column] = source[column * args.source_strides.column];
-    }
-  }
-}
-
 // For a source whose columns are 0, 1 or 2 elements apart.
 template <int kStep>
 HWY_FLATTEN void copy_rows(const CopyArgs args) {
@@ -34,12 +24,6 @@ HWY_FLATTEN void copy_rows(const CopyArgs args) {
       }
     });
   }
-}
-
-// Calls `step(first)` for blocks that cover `count`, of which the last may overlap the one before.
-template <int kBlock, typename Step>
-HWY_INLINE void for_each_block(int64_t count, const Step& step) {
-  for (int64_t first = 0; first < count; first += kBlock) step(std::min(first, count - kBlock));
 }
 
 // Transposes squares as wide as `Tag`'s vectors. Each round zips vector i with vector i + half,

@@ -9,7 +9,8 @@ namespace swath::kernels {
 
 // target[row][column] = source[row][column], bit for bit. Any strides work. The quick ones repeat
 // an element, keep rows whole, take every other element, or transpose.
-struct CopyArgs {
+template <typename T>
+struct CopyArgsOf {
   struct Strides {
     int64_t row = 0;
     int64_t column = 0;
@@ -17,11 +18,12 @@ struct CopyArgs {
 
   int64_t rows = 0;
   int64_t columns = 0;
-  const float* source = nullptr;
+  const T* source = nullptr;
   Strides source_strides;
-  float* target = nullptr;
+  T* target = nullptr;
   Strides target_strides;
 };
+using CopyArgs = CopyArgsOf<float>;
 
 // output[x][c] = sum, over each row and each of pixel x's taps, of
 //                row.weight * tap.weight * input[row.offset + tap.offset + c]

@@ -76,7 +76,8 @@ void dot_panel(const DotArgs& args) {
   const int64_t height = ceil_div(rows, tiles);
   const int64_t tall_rows = (rows - tiles * (height - 1)) * height;
   const int64_t steps = tiles * std::ssize(args.input.depth_offsets);
-  Prefetcher prefetcher(args, prefetches_in_steps(height, kVectors) ? steps : rows);
+  Prefetcher prefetcher(args.upcoming, args.weights,
+                        prefetches_in_steps(height, kVectors) ? steps : rows);
   const auto run = [&](int64_t tile_height, Range part) {
     as_constant<1, max_rows(kVectors)>(tile_height, [&](auto kRows) {
       dot_tiles<kDepth, kRows, kVectors>(args, part, prefetcher);

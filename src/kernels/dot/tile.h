@@ -76,10 +76,10 @@ HWY_INLINE void prefetch_into_level2(const float* address) { __builtin_prefetch(
 // Asks for the upcoming memory a little at a time, so that the requests never fill the queue.
 class Prefetcher {
  public:
-  HWY_INLINE Prefetcher(const DotArgs& args, int64_t steps)
-      : next_(args.upcoming.empty() ? args.weights : args.upcoming.data()),
-        stride_(std::min<int64_t>(kLineFloats,
-                                  std::ssize(args.upcoming) / std::max<int64_t>(steps, 1))) {}
+  HWY_INLINE Prefetcher(std::span<const float> upcoming, const void* cached, int64_t steps)
+      : next_(upcoming.empty() ? static_cast<const float*>(cached) : upcoming.data()),
+        stride_(
+            std::min<int64_t>(kLineFloats, std::ssize(upcoming) / std::max<int64_t>(steps, 1))) {}
 
   HWY_INLINE void step() {
     prefetch_into_level2(next_);

@@ -41,4 +41,17 @@ struct ReduceArgs {
   Strides output_strides;
 };
 
+// output[line] = where the greatest or the least of `length` adjacent elements lies. NaN is both.
+struct FindArgs {
+  bool holds_bytes = false;  // uint8, in place of float32.
+  bool finds_least = false;
+  bool takes_last = false;  // Of equal ones.
+  int64_t length = 0;       // Fits an int32.
+  int64_t lines = 0;
+  const void* input = nullptr;
+  int64_t input_stride = 0;
+  int64_t* output = nullptr;
+  int64_t output_stride = 0;
+};
+
 }  // namespace swath::kernels

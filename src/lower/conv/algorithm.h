@@ -16,6 +16,7 @@ struct ConvOperands {
   View residual;  // Without data if there is none.
   const float* bias = nullptr;
   kernels::Finish clamp;
+  int zero_point = 0;  // Of integer data.
 
   kernels::Finish finish(int64_t residual_offset, int64_t residual_stride) const {
     const kernels::Finish all{residual.floats(), residual_stride, clamp.low, clamp.high};

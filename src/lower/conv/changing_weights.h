@@ -6,8 +6,9 @@
 
 namespace swath::lower {
 
-// Takes all of the operation's inputs, which are float32 and not empty.
+// Takes all of the operation's inputs, which are float32 or integers, and not empty.
 std::unique_ptr<Stage> make_conv_with_changing_weights(const Target& target, const ir::Conv& op,
+                                                       const std::vector<DType>& dtypes,
                                                        std::span<const Shape> inputs,
                                                        const Shape& output);
 

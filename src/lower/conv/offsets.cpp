@@ -29,13 +29,13 @@ void list_pixels(const Geometry& geometry, const Box& box, const Layout& data,
                box[last].size(), strides[last], offsets.data());
 }
 
-void list_depth(const Geometry& geometry, const Box& taps, const Layout& data,
-                std::span<int64_t> offsets) {
+void list_runs(const Geometry& geometry, const Box& taps, const Layout& data, int64_t count,
+               int64_t stride, std::span<int64_t> offsets) {
   Index strides = data.strides;
   for (int axis = 1; axis < geometry.channel_axis(); ++axis) {
     strides[axis] *= geometry.along(axis).dilation;
   }
-  list_offsets(taps, strides, 0, geometry.channels(), data.channel_stride(), offsets.data());
+  list_offsets(taps, strides, 0, count, stride, offsets.data());
 }
 
 }  // namespace swath::lower

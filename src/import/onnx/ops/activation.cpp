@@ -81,9 +81,7 @@ Outputs mish(Node& node) {
 Outputs gelu(Node& node) {
   const Operand x = node.input(0);
   if (!node.choice<bool>("approximate", {{"none", false}, {"tanh", true}})) return {x.apply(kGelu)};
-  // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel for negative u.
-  constexpr double kSqrtOfTwoOverPi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  return {x * ((x * x * 0.044715 + 1) * x * (2 * kSqrtOfTwoOverPi)).apply(kSigmoid)};
+  return {gelu_by_tanh(x)};
 }
 
 Outputs shrink(Node& node) {
@@ -106,9 +104,7 @@ Outputs along_axis(Node& node) {
   const bool flattens = node.opset() < 13;
   const int axis = resolve_axis(node.integer("axis", flattens ? 1 : -1), x.rank());
   if (!flattens) return {kAlong(x, axis)};
-  ir::Dims flat = sizes_between(x.shape(), 0, axis);
-  flat.push_back(ir::product(sizes_between(x.shape(), axis, x.rank())));
-  return {kAlong(x.reshape(flat), axis).reshape(x.shape())};
+  return {kAlong(x.flatten_from(axis), axis).reshape(x.shape())};
 }
 
 Operand softmax(const Operand& x, int axis) { return x.then(ir::Softmax{axis}); }

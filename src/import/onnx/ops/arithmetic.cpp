@@ -42,31 +42,9 @@ Outputs power(Node& node) {
   return {base.cast(common).apply(kPower, exponent.cast(common)).cast(base.dtype())};
 }
 
-bool is_signed(DType dtype) {
-  return visit_element_type(dtype,
-                            []<typename T>(std::type_identity<T>) { return std::is_signed_v<T>; });
-}
-
-// Uses only operations that the builder folds, since exporters take remainders of sizes.
 Outputs modulo(Node& node) {
-  const Operand x = node.input(0);
-  const Operand y = node.input(1);
-  if (is_float(x.dtype())) {
-    const Operand rest = x.apply(kRemainder, y);
-    if (node.flag("fmod")) return {rest};
-    const Operand signs_differ = (y < 0).select(rest > 0, rest < 0);
-    const Operand zero = (y < 0).select(x.scalar(-0.0), x.scalar(0));
-    return {signs_differ.select(rest + y, rest.apply(kEqual, x.scalar(0)).select(zero, rest))};
-  }
-  const Operand truncated = x - x / y * y;
-  if (node.flag("fmod") || !is_signed(x.dtype())) return {truncated};
-
-  const auto clamp = [](const Operand& value, double low, double high) {
-    return value.apply(kMaximum, value.scalar(low)).apply(kMinimum, value.scalar(high));
-  };
-  // The result takes the sign of y: this is -1 where the signs differ, and otherwise 0.
-  const Operand signs_differ = clamp(truncated * clamp(y, -1, 1), -1, 0);
-  return {truncated - signs_differ * y};
+  return {
+      (node.flag("fmod") ? truncated_remainder : floored_remainder)(node.input(0), node.input(1))};
 }
 
 Outputs bitwise_not(Node& node) {

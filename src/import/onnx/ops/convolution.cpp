@@ -8,21 +8,6 @@
 namespace swath::import::onnx {
 namespace {
 
-ir::Window read_kernel_window(Node& node) {
-  const Operand x = node.input_with_rank(0, 3);
-  const Operand weights = node.input(1);
-  if (weights.rank() != x.rank()) {
-    throw malformed("the weights {} and the data {} differ in rank", weights.shape(), x.shape());
-  }
-  const auto taps = ir::numbers(sizes_between(weights.shape(), 2, weights.rank()));
-  if (!taps) throw Deferred{};
-  const Shape declared = node.attribute<Shape>("kernel_shape").value_or(*taps);
-  if (declared != *taps) {
-    throw malformed("kernel_shape is {}, but the weights are {}", declared, weights.shape());
-  }
-  return read_window(node, *taps);
-}
-
 // `weights` are [O, C / groups, taps...].
 Operand convolve_node(Node& node, ir::Conv op, const Operand& weights) {
   const Operand bias =
@@ -31,14 +16,15 @@ Operand convolve_node(Node& node, ir::Conv op, const Operand& weights) {
 }
 
 Outputs conv(Node& node) {
-  const ir::Conv op{.window = with_padding_resolved(read_kernel_window(node), node.input(0)),
-                    .groups = node.positive("group", 1)};
+  const ir::Conv op{
+      .window = with_padding_resolved(read_kernel_window(node, node.input(1)), node.input(0)),
+      .groups = node.positive("group", 1)};
   return {convolve_node(node, op, node.input(1))};
 }
 
 // Folds output_padding, output_shape and auto_pad into explicit padding.
 ir::Window read_transposed_window(Node& node) {
-  ir::Window window = read_kernel_window(node);
+  ir::Window window = read_kernel_window(node, node.input(1));
   const Shape added = read_extents(node, "output_padding", window.size(), 0);
   const bool has_output_shape = node.attribute<Shape>("output_shape").has_value();
   const Shape output_shape = read_extents(node, "output_shape", window.size(), 0);

@@ -10,13 +10,6 @@ namespace {
 
 Outputs matmul(Node& node) { return {node.input(0).matmul(node.input(1))}; }
 
-Operand transposed_if(bool transposes, const Operand& x) {
-  if (!transposes || x.rank() < 2) return x;
-  Axes order = axis_range(0, x.rank());
-  std::reverse(order.end() - 2, order.end());
-  return x.transpose(std::move(order));
-}
-
 Outputs gemm(Node& node) {
   const Operand a = transposed_if(node.integer("transA", 0) != 0, node.input(0));
   const Operand b = transposed_if(node.integer("transB", 0) != 0, node.input_with_rank(1, 2));

@@ -11,17 +11,6 @@ namespace {
 using enum Function;
 using Kind = ir::Pool::Kind;
 
-ir::Window read_pool_window(Node& node) {
-  const Operand x = node.input_with_rank(0, 3);
-  const auto taps = node.required<Shape>("kernel_shape");
-  expect_length("kernel_shape", taps.size(), x.rank() - 2);
-  return with_padding_resolved(read_window(node, taps, /*is_pool=*/true), x);
-}
-
-Operand pool(const Operand& x, Kind kind, ir::Window window) {
-  return x.to_channels_last().then(ir::Pool{kind, std::move(window)}).to_channels_first();
-}
-
 // The position that each tap of each output reads, as [outputs, taps]. A tap in the padding stands
 // for the nearest one inside, which changes neither the maximum nor where it is first found.
 Operand tap_positions(ir::Builder& builder, const ir::WindowAxis& axis, int64_t size) {
@@ -73,7 +62,7 @@ Operand to_column_major(const Operand& indices, const Operand& x) {
 
 Outputs max_pool(Node& node) {
   const Operand x = node.input(0);
-  const ir::Window window = read_pool_window(node);
+  const ir::Window window = read_pool_window(node, node.input(0));
   const bool is_column_major = node.flag("storage_order");
   const Operand maxima = pool(x, Kind::kMax, window);
   if (!node.is_read(1)) return {maxima};
@@ -81,10 +70,7 @@ Outputs max_pool(Node& node) {
   return {maxima, is_column_major ? to_column_major(indices, x) : indices};
 }
 
-Outputs average_pool(Node& node) {
-  const Kind kind = node.flag("count_include_pad") ? Kind::kAverageWithPadding : Kind::kAverage;
-  return {pool(node.input(0), kind, read_pool_window(node))};
-}
+Outputs average_pool(Node& node) { return {average_pool_of(node, node.input(0))}; }
 
 // (sum |x|^p)^(1/p), over whatever `sum` adds up.
 template <typename Sum>
@@ -97,7 +83,7 @@ Operand lp_norm(Node& node, const Sum& sum) {
 Outputs lp_pool(Node& node) {
   // An overhang would change the divisor that turns the mean back into a sum.
   if (node.flag("ceil_mode")) throw unsupported("ceil_mode is not supported");
-  const ir::Window window = read_pool_window(node);
+  const ir::Window window = read_pool_window(node, node.input(0));
   const auto taps = static_cast<double>(checked_product(node.required<Shape>("kernel_shape")));
   return {lp_norm(
       node, [&](const Operand& x) { return pool(x, Kind::kAverageWithPadding, window) * taps; })};

@@ -90,20 +90,7 @@ Outputs expand(Node& node) {
 }
 
 // One axis at a time, since all at once would double the rank.
-Outputs tile(Node& node) {
-  Operand x = node.input(0);
-  const ir::Dims repeats = node.known_sizes(1);
-  expect_length("repeats", repeats.size(), x.rank());
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    if (repeats[axis] == 1) continue;
-    ir::Dims shape = x.shape();
-    const ir::Dim outer = ir::product(sizes_between(shape, 0, axis));
-    const ir::Dim inner = ir::product(sizes_between(shape, axis, x.rank()));
-    shape[axis] = shape[axis] * repeats[axis];
-    x = x.reshape({outer, 1, inner}).broadcast({outer, repeats[axis], inner}).reshape(shape);
-  }
-  return {x};
-}
+Outputs tile(Node& node) { return {tiled(node.input(0), node.known_sizes(1))}; }
 
 // What DepthToSpace and SpaceToDepth both read.
 struct Blocks {

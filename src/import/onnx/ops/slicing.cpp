@@ -7,30 +7,6 @@
 namespace swath::import::onnx {
 namespace {
 
-// No axis is this long. Exporters write "to the end" as a number near the limits of int64.
-constexpr int64_t kPastAnyAxis = int64_t{1} << 48;
-
-// Where a slice's start or end lies, kept between `low` and `high`.
-ir::Dim slice_bound(const ir::Dim& index, const ir::Dim& size, const ir::Dim& low,
-                    const ir::Dim& high) {
-  if (index.is_number() && index.number() >= kPastAnyAxis) return high;
-  if (index.is_number() && index.number() <= -kPastAnyAxis) return min(low, high);
-  return min(max(from_start(index, size), low), high);
-}
-
-ir::Slice::Axis slice_axis(const ir::Dim& size, const ir::Dim& start, const ir::Dim& end,
-                           int64_t step) {
-  if (step == 0) throw malformed("a step is 0");
-  step = std::clamp(step, -kPastAnyAxis, kPastAnyAxis);
-  if (step > 0) {
-    const ir::Dim first = slice_bound(start, size, 0, size);
-    return {first, max(ceil_div(slice_bound(end, size, 0, size) - first, step), 0), step};
-  }
-  const ir::Dim first = slice_bound(start, size, 0, size - 1);
-  const ir::Dim count = max(ceil_div(first - slice_bound(end, size, -1, size - 1), -step), 0);
-  return {max(first, 0), count, step};
-}
-
 Outputs slice(Node& node) {
   Operand x = node.input(0);
   const auto starts = node.moved_list("starts", 1, 10);
@@ -71,16 +47,7 @@ Outputs split(Node& node) {
   if (parts.empty()) parts = even_parts(node, x.size(axis));
   expect_length("split", parts.size(), node.output_count());
 
-  Outputs outputs;
-  ir::Dim start = 0;
-  for (const ir::Dim& part : parts) {
-    outputs.push_back(x.slice(axis, {start, part}));
-    start = start + part;
-  }
-  if (const ir::Dim rest = x.size(axis) - start; rest.is_number() && rest != 0) {
-    throw malformed("the parts {} do not add up to axis {} of {}", parts, axis, x.shape());
-  }
-  return outputs;
+  return import::split(x, axis, parts);
 }
 
 Outputs concat(Node& node) {

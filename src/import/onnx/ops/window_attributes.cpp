@@ -73,4 +73,35 @@ ir::Window with_padding_resolved(ir::Window window, const Operand& x) {
   return window;
 }
 
+ir::Window read_kernel_window(Node& node, const Operand& weights) {
+  const Operand x = node.input_with_rank(0, 3);
+  if (weights.rank() != x.rank()) {
+    throw malformed("the weights {} and the data {} differ in rank", weights.shape(), x.shape());
+  }
+  const auto taps = ir::numbers(sizes_between(weights.shape(), 2, weights.rank()));
+  if (!taps) throw Deferred{};
+  const Shape declared = node.attribute<Shape>("kernel_shape").value_or(*taps);
+  if (declared != *taps) {
+    throw malformed("kernel_shape is {}, but the weights are {}", declared, weights.shape());
+  }
+  return read_window(node, *taps);
+}
+
+ir::Window read_pool_window(Node& node, const Operand& x) {
+  node.input_with_rank(0, 3);
+  const auto taps = node.required<Shape>("kernel_shape");
+  expect_length("kernel_shape", taps.size(), x.rank() - 2);
+  return with_padding_resolved(read_window(node, taps, /*is_pool=*/true), x);
+}
+
+Operand pool(const Operand& x, ir::Pool::Kind kind, ir::Window window) {
+  return x.to_channels_last().then(ir::Pool{kind, std::move(window)}).to_channels_first();
+}
+
+Operand average_pool_of(Node& node, const Operand& x) {
+  using enum ir::Pool::Kind;
+  return pool(x, node.flag("count_include_pad") ? kAverageWithPadding : kAverage,
+              read_pool_window(node, x));
+}
+
 }  // namespace swath::import::onnx

@@ -18,4 +18,12 @@ ir::Window read_window(Node& node, const Shape& taps, bool is_pool = false);
 // channels-first.
 ir::Window with_padding_resolved(ir::Window window, const Operand& x);
 
+// These check the window against the weights or the channels-first data.
+ir::Window read_kernel_window(Node& node, const Operand& weights);
+ir::Window read_pool_window(Node& node, const Operand& x);
+
+// Of channels-first data.
+Operand pool(const Operand& x, ir::Pool::Kind kind, ir::Window window);
+Operand average_pool_of(Node& node, const Operand& x);
+
 }  // namespace swath::import::onnx

@@ -1,0 +1,95 @@
+#include "lower/bytes/packed_conv.h"
+
+#include <numeric>
+
+#include "lower/conv/phases.h"
+
+namespace swath::lower {
+namespace {
+
+constexpr kernels::ByteFinish kNoFinish;
+
+class IntegerConvStage final : public Stage {
+ public:
+  explicit IntegerConvStage(std::unique_ptr<ConvAlgorithm> algorithm)
+      : algorithm_(std::move(algorithm)) {}
+
+  std::string algorithm() const override { return algorithm_->name(); }
+  int64_t grain(int axis) const override { return algorithm_->grain(axis); }
+  Work work(const Box& box) const override { return algorithm_->work(box); }
+  void reserve(const Box& box, Scratch& scratch) const override {
+    algorithm_->reserve(box, scratch);
+  }
+
+  bool accepts_input(int input, const Layout& layout) const override {
+    return input != kData || algorithm_->accepts_data(layout);
+  }
+
+  Box footprint(int input, const Box& box) const override {
+    return input == kData ? algorithm_->footprint(box)
+                          : Box(std::array<int64_t, 1>{}).with(0, box[0]);
+  }
+
+  void run(const Box& box, std::span<const View> inputs, const View& output,
+           Scratch scratch) const override {
+    const View& zero_points = inputs[kZeroPoints];
+    const int64_t step = zero_points.layout.strides[0] == 0 ? box[0].size() : 1;
+    for (int64_t image = box[0].begin; image < box[0].end; image += step) {
+      const int zero_point = zero_points.as<kernels::Byte>()[zero_points.layout.offset_of({image})];
+      algorithm_->run(box.with(0, {image, image + step}),
+                      {.data = inputs[kData], .output = output, .zero_point = zero_point}, scratch);
+    }
+  }
+
+ private:
+  static constexpr int kData = 0;
+  static constexpr int kZeroPoints = 1;
+
+  std::unique_ptr<ConvAlgorithm> algorithm_;
+};
+
+}  // namespace
+
+PackedIntegerConv::PackedIntegerConv(const Target& target, PagePool& pool, const ir::Conv& op,
+                                     const Tensor& weights, const Tensor& bias,
+                                     const Tensor& weight_zero_points, int usual_zero_point)
+    : target_(target), op_(op), weights_dtype_(weights.dtype()), weights_shape_(weights.shape()) {
+  std::ranges::copy(weight_zero_points.values<std::int32_t>(), std::back_inserter(zero_points_));
+  op_.transposed = op.transposed && !op.window.empty();
+  const bool has_quads = target.kernels.bytes.of_quads.dot != nullptr;
+  const int64_t per_word =
+      has_quads && fit_in_quads(weights, zero_points_) ? kernels::kWordBytes : 2;
+  // A phase's taps are neighbours unless the dilation has a factor that the stride lacks.
+  ir::Window spacing = op.window;
+  for (ir::WindowAxis& axis : spacing) {
+    if (op_.transposed) axis.dilation /= std::gcd(axis.dilation, axis.stride);
+  }
+  const int64_t groups =
+      word_order(spacing, op.groups, weights_shape_, per_word).is_depthwise ? 1 : op.groups;
+  if (op.requantization)
+    finish_.emplace(target, *op.requantization, groups, weights_shape_[0] / groups);
+  for (const Layout& taps : op_.transposed ? tap_classes(op.window, weights_shape_)
+                                           : std::vector{Layout::dense(weights_shape_)}) {
+    const WordOrder order = word_order(spacing, op.groups, taps.shape(), per_word);
+    parts_.emplace_back(
+        target, WordWeights(target, pool, order, groups, weights, taps, zero_points_),
+        bias.values<std::int32_t>(), usual_zero_point, finish_ ? finish_->get() : kNoFinish);
+  }
+}
+
+Tensor PackedIntegerConv::weights() const {
+  Tensor weights(weights_dtype_, weights_shape_);
+  for (const WordFilters& part : parts_) part.weights().unpack(weights, zero_points_);
+  return weights;
+}
+
+std::unique_ptr<Stage> PackedIntegerConv::stage_for(const Shape& input, const Shape& output) const {
+  const Geometry geometry = Geometry::of(input, output, op_.window, op_.groups);
+  const auto product = [&](const Geometry& phase, std::size_t part) {
+    return make_word_product(target_, phase, parts_[part]);
+  };
+  return std::make_unique<IntegerConvStage>(op_.transposed ? make_transposed(geometry, product)
+                                                           : product(geometry, 0));
+}
+
+}  // namespace swath::lower

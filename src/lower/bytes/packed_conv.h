@@ -1,0 +1,36 @@
+// An integer convolution with its weights packed, ready to give a stage for any input shape.
+
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ir/ops/windowed.h"
+#include "lower/bytes/finish.h"
+#include "lower/bytes/product.h"
+
+namespace swath::lower {
+
+class PackedIntegerConv {
+ public:
+  // The weights are not empty. The target must outlive this.
+  PackedIntegerConv(const Target& target, PagePool& pool, const ir::Conv& op, const Tensor& weights,
+                    const Tensor& bias, const Tensor& weight_zero_points, int usual_zero_point);
+
+  // The weights as they were given.
+  Tensor weights() const;
+
+  // Takes the data and its zero points, and refers to this object.
+  std::unique_ptr<Stage> stage_for(const Shape& input, const Shape& output) const;
+
+ private:
+  const Target& target_;
+  ir::Conv op_;
+  DType weights_dtype_;
+  Shape weights_shape_;
+  std::vector<std::int32_t> zero_points_;
+  std::optional<PackedFinish> finish_;
+  std::vector<WordFilters> parts_;  // All taps, or each class of a transposed convolution's.
+};
+
+}  // namespace swath::lower
