@@ -85,7 +85,9 @@ Operand convolve_hybrid(const Operand& x, const ir::Conv& op, const IntegerWeigh
       is_asymmetric ? x * (x.scalar(1) / scale) + dequantize(zero_points, 1, ir::kSignOffset)
                     : x * (x.scalar(127) / range);
   const Operand sums = convolve_integers(to_bytes(steps), zero_points, op, weights, std::nullopt);
-  return dequantize(sums, 1, 0) * (scale * x.table({std::ssize(weight_scales)}, weight_scales));
+  const Operand factors =
+      x.table({std::ssize(weight_scales)}, weight_scales).broadcast({sums.shape().back()});
+  return sums.then(ir::Dequantize{}, {scale, like(sums, DType::kInt32, 0)}) * factors;
 }
 
 bool hybrid_is_asymmetric(const std::vector<float>& weight_scales, int64_t groups) {

@@ -207,8 +207,11 @@ std::unique_ptr<Stage> Program::make_byte_stage(const Call& call) const {
   using Result = std::unique_ptr<Stage>;
   const DType first = call.dtypes[0];
   const auto has_one_scale = [&] {
-    return call.dtypes[1] == kFloat32 && checked_product(call.inputs[1]) == 1 &&
-           checked_product(call.inputs[2]) == 1;
+    const auto is_per_image = [](const Shape& shape) {
+      return shape.empty() || checked_product(shape) == shape[0];
+    };
+    return call.dtypes[1] == kFloat32 && is_per_image(call.inputs[1]) &&
+           is_per_image(call.inputs[2]);
   };
   const auto make = Overloaded{
       [&](const ir::Quantize& op) -> Result {

@@ -41,8 +41,8 @@ ir::Graph optimize(const ir::Graph& graph) {
                        fold_affine_after_conv, fuse_epilogue, activate_before_joining});
 
   // Convolutions are complete by now, and no rule touches their weights again.
-  result = rewrite(
-      result, {narrow_before_averaging, average_before_mixing, drop_unit_axes, defer_constant});
+  result = rewrite(result, {narrow_before_averaging, average_before_mixing, drop_unit_axes,
+                            slide_along_longer_axis, defer_constant});
 
   // What no convolution took in becomes one, and so takes one pass with its activation.
   result = rewrite(result, {convolve_instead_of_affine, fuse_epilogue});

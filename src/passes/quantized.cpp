@@ -326,7 +326,7 @@ std::optional<Value> requantize(Rewriter& graph, Value value) {
   return flip_sign(graph, bytes ? *bytes : with_port(graph, quantize->op, x, *port));
 }
 
-// The kernels take uint8 or int32, with one scale and zero point:
+// The kernels take uint8 or int32, with one scale and zero point for each image:
 //   dequantize(x, s, z)  ->  (dequantize(x, 1, 0) - z) * s, and cast(x)  ->  dequantize(x, 1, 0)
 std::optional<Value> simplify_dequantize(Rewriter& graph, Value value) {
   const std::vector<Value> inputs = graph[value].inputs;
@@ -337,6 +337,14 @@ std::optional<Value> simplify_dequantize(Rewriter& graph, Value value) {
   if (!ir::is_byte(from) && from != DType::kInt32) return std::nullopt;
   if (const auto x = match_quantized(graph, value))
     return with_port(graph, ir::Dequantize{}, x->bytes, x->port);
+
+  const auto is_per_image = [&](Value parameter) {
+    const ir::Dims shape = graph.shape(parameter);
+    return shape.empty() || ir::product(shape) == shape[0];
+  };
+  if (!is_cast && from != DType::kInt8 && graph.rank(value) > 1 && is_per_image(inputs[1]) &&
+      is_per_image(inputs[2]))
+    return std::nullopt;
 
   Value result = from == DType::kInt8 ? with_port(graph, ir::Dequantize{},
                                                   flip_sign(graph, inputs[0]), {1, ir::kSignOffset})

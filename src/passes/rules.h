@@ -25,6 +25,7 @@ std::optional<Value> join_adjacent_slices(Rewriter& graph, Value value);
 std::optional<Value> reshape_instead_of_transpose(Rewriter& graph, Value value);
 std::optional<Value> pointwise_before_reshape(Rewriter& graph, Value value);
 std::optional<Value> drop_unit_axes(Rewriter& graph, Value value);
+std::optional<Value> slide_along_longer_axis(Rewriter& graph, Value value);
 
 // layout.cpp: a rule for one sweep over `source`.
 Rule sink_transposes(const ir::Graph& source);

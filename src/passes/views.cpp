@@ -135,4 +135,27 @@ std::optional<Value> drop_unit_axes(Rewriter& graph, Value value) {
   return graph.reshape(graph.add(conv->op, conv->inputs), result);
 }
 
+// conv(x, w)  ->  transpose(conv(transpose(x), transpose(w))), for a depthwise convolution on a
+// tall and narrow map, such as a spectrogram. Its kernel works along rows, and the transposes are
+// views.
+std::optional<Value> slide_along_longer_axis(Rewriter& graph, Value value) {
+  constexpr int64_t kNarrow = 6;
+  auto conv = graph.producer<ir::Conv>(value);
+  if (!conv || conv->op.window.size() != 2 || conv->op.groups == 1 ||
+      std::ssize(conv->inputs) > conv->op.first_operand() || conv->op.gated)
+    return std::nullopt;
+  const ir::Dims shape = graph.shape(value);
+  const auto sizes = ir::numbers(std::span(shape).subspan(1));
+  if (!sizes || (*sizes)[2] != conv->op.groups || (*sizes)[1] > kNarrow ||
+      (*sizes)[0] < 2 * (*sizes)[1])
+    return std::nullopt;
+  if (conv->op.is_integer) return std::nullopt;
+  const Order swapped{0, 2, 1, 3};
+  std::swap(conv->op.window[0], conv->op.window[1]);
+  conv->inputs[ir::Conv::kData] = graph.transpose(conv->inputs[ir::Conv::kData], swapped);
+  conv->inputs[ir::Conv::kWeights] =
+      graph.settled(graph.transpose(conv->inputs[ir::Conv::kWeights], {0, 1, 3, 2}));
+  return graph.transpose(graph.add(conv->op, conv->inputs), swapped);
+}
+
 }  // namespace swath::passes

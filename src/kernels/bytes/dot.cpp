@@ -51,14 +51,15 @@ HWY_INLINE void finish(const WordDotArgs& args, int64_t first_row,
   const Packer pack(*args.finish);
   const FirstBytes lanes(args.columns);
   Byte* const output = static_cast<Byte*>(args.output) + first_row * stride;
+  // All scaling comes first, since a store of bytes would have its constants loaded again.
+  Ints scaled[kVectors][kRows];
+  unrolled<kVectors * kRows>([&](auto i) {
+    scaled[i / kRows][i % kRows] =
+        scale<kKind>(scaling, first_column + i / kRows * kLanes, sums[i / kRows][i % kRows]);
+  });
   unrolled<kRows>([&](auto row) {
-    Ints scaled[4];
-    unrolled<4>([&](auto i) {
-      scaled[i] = i < kVectors
-                      ? scale<kKind>(scaling, first_column + i * kLanes, sums[i % kVectors][row])
-                      : scaled[i % kVectors];
-    });
-    lanes.store(in_order(pack(scaled)), output + row * stride);
+    const auto at = [&](int vector) { return scaled[vector % kVectors][row]; };
+    lanes.store(in_order(pack({at(0), at(1), at(2), at(3)})), output + row * stride);
   });
 }
 

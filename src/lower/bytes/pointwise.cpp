@@ -44,13 +44,22 @@ class Conversion final : public Stage {
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch /*scratch*/) const override {
     ConvertArgs args{.ties_away = form_.ties_away, .table = form_.table.data()};
-    if (inputs.size() > 1) {
-      const int64_t place = inputs[2].layout.offset;
-      args.scale = *inputs[1].at({});
+    const auto convert = [&](const Box& part) {
+      convert_box(form_.kernel, args, part, inputs[0], size_of(form_.from), output,
+                  size_of(form_.to));
+    };
+    if (inputs.size() == 1) return convert(box);
+    const auto convert_from = [&](const Box& part) {
+      const int64_t place = inputs[2].layout.offset_of(part.corner());
+      args.scale = *inputs[1].at(part.corner());
       args.zero_point = form_.from == DType::kInt32 ? inputs[2].as<std::int32_t>()[place]
                                                     : inputs[2].as<Byte>()[place];
-    }
-    convert_box(form_.kernel, args, box, inputs[0], size_of(form_.from), output, size_of(form_.to));
+      convert(part);
+    };
+    if (inputs[1].layout.strides[0] == 0 && inputs[2].layout.strides[0] == 0)
+      return convert_from(box);
+    for (int64_t image = box[0].begin; image < box[0].end; ++image)
+      convert_from(box.with(0, {image, image + 1}));
   }
 
  private:

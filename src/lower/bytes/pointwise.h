@@ -9,7 +9,8 @@
 
 namespace swath::lower {
 
-// These take float32 and uint8, or int32 to dequantise, with one scale and one zero point.
+// These take float32 and uint8, or int32 to dequantise, with a scale and a zero point that vary
+// only along the first axis.
 std::unique_ptr<Stage> make_quantize(const Target& target, const ir::Quantize& op);
 std::unique_ptr<Stage> make_dequantize(const Target& target, DType from);
 
