@@ -23,7 +23,7 @@ PYTHON ?= /usr/bin/python3
 
 BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev libhwy-dev libprotozero-dev \
                   flatbuffers-compiler libflatbuffers-dev \
-                  libcli11-dev libexif-dev libstb-dev nlohmann-json3-dev
+                  libcli11-dev libexif-dev libsndfile1-dev libstb-dev nlohmann-json3-dev
 TEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := ca-certificates python3-dev python3-venv
 AARCH64_PACKAGES := g++-aarch64-linux-gnu googletest qemu-user

@@ -21,7 +21,8 @@ BUILDS_ON = {
     "src/runtime": ["src/platform"],
     "src/lower": ["src/reference", "src/kernels", "src/runtime"],
     "src/schedule": ["src/lower"],
-    "src/api": ["src/import", "src/passes", "src/schedule"],
+    "src/stream": ["src/passes", "src/schedule"],
+    "src/api": ["src/import", "src/stream"],
     "cli": [PUBLIC],
     "python": [PUBLIC],
 }

@@ -11,14 +11,16 @@ endfunction()
 swath_find_package(CLI11 libcli11-dev)
 swath_find_package(nlohmann_json nlohmann-json3-dev)
 swath_find_library(stb_library stb stb/stb_image_resize.h libstb-dev)
+swath_find_library(sound_library sndfile sndfile.h libsndfile1-dev)
 swath_find_library(exif_library exif libexif/exif-data.h libexif-dev)
 
 add_executable(swath_cli
   arguments.cpp bench.cpp elements.cpp files.cpp inputs.cpp json.cpp labels.cpp main.cpp npy.cpp
-  photo.cpp photo_tensor.cpp profile.cpp run.cpp text.cpp)
+  photo.cpp photo_tensor.cpp profile.cpp run.cpp sound.cpp stream.cpp text.cpp)
 # With the engine linked in, the command runs from wherever it is copied to.
 target_link_libraries(swath_cli PRIVATE
-  swath_static CLI11::CLI11 exif_library fmt_headers nlohmann_json::nlohmann_json stb_library)
+  swath_static CLI11::CLI11 exif_library fmt_headers nlohmann_json::nlohmann_json stb_library
+  sound_library)
 set_target_properties(swath_cli PROPERTIES
   OUTPUT_NAME swath
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

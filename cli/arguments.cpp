@@ -32,6 +32,10 @@ constexpr auto kProfileExamples = R"(Examples:
   swath profile resnet50.onnx
   swath profile net.onnx input.npy --trace trace.json)";
 
+constexpr auto kStreamExamples = R"(Examples:
+  swath stream effect.onnx in.wav -o out.wav
+  arecord -f FLOAT_LE -r 16000 -t raw | swath stream effect.onnx - -o - | aplay -f FLOAT_LE -r 16000)";
+
 // CLI11's own ranges spell out their huge bounds in the help and in errors.
 CLI::Validator at_least(int least) {
   const auto check = [least](const std::string& text) {
@@ -53,6 +57,10 @@ void add_engine_options(CLI::App& app, Options& options) {
          [&options](const std::string& name) { options.precision = kPrecisions.at(name); },
          "Accuracy to keep (default: highest)")
       ->check(CLI::IsMember(kPrecisions));
+  app.add_option("--memory-limit", options.memory_limit,
+                 "Working memory for one run, such as 200MB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->type_name("SIZE");
 }
 
 void add_photo_options(CLI::App& app, Normalization& normalization) {
@@ -112,11 +120,30 @@ void add_options(CLI::App& app, ProfileCommand& command) {
       ->type_name("FILE");
 }
 
+void add_options(CLI::App& app, StreamCommand& command) {
+  app.description("Stream sound through a model, a chunk at a time")->footer(kStreamExamples);
+  app.add_option("MODEL", command.model, "An ONNX, TFLite or Circle file")->required();
+  app.add_option("INPUT", command.input,
+                 "A WAV or FLAC file, or - for raw float32 from standard input")
+      ->required();
+  app.add_option("-o,--output", command.output,
+                 "A WAV file for the first output, or - for raw float32")
+      ->type_name("FILE");
+  app.add_option("--axis", command.axis,
+                 "Along which time runs (default: the last that varies, or the longest)");
+  app.add_option("--chunk", command.chunk, "Frames in each push")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1 << 20));
+  app.add_option("--rate", command.rate, "Frames a second of raw input")
+      ->capture_default_str()
+      ->check(at_least(1));
+}
+
 template <typename Subcommand>
 void add_subcommand(CLI::App& app, const char* name, std::optional<Command>& chosen) {
   const auto command = std::make_shared<Subcommand>();
   CLI::App& subcommand = *app.add_subcommand(name);
-  add_job(subcommand, command->job);
+  if constexpr (requires { command->job; }) add_job(subcommand, command->job);
   add_options(subcommand, *command);
   subcommand.callback([command, &chosen] { chosen = *command; });
 }
@@ -132,6 +159,7 @@ std::optional<Command> parse_arguments(int count, const char* const* arguments) 
   add_subcommand<RunCommand>(app, "run", command);
   add_subcommand<BenchCommand>(app, "bench", command);
   add_subcommand<ProfileCommand>(app, "profile", command);
+  add_subcommand<StreamCommand>(app, "stream", command);
   try {
     app.parse(count, arguments);
   } catch (const CLI::Success& request) {
@@ -140,7 +168,7 @@ std::optional<Command> parse_arguments(int count, const char* const* arguments) 
   } catch (const CLI::ParseError& error) {
     throw bad_usage("{} (see --help)", error.what());
   }
-  if (!command) throw bad_usage("choose run, bench or profile (see --help)");
+  if (!command) throw bad_usage("choose run, bench, profile or stream (see --help)");
   return command;
 }
 

@@ -10,7 +10,7 @@
 
 namespace swath::cli {
 
-// What every subcommand needs: a model, and something to feed it.
+// What most subcommands need: a model, and something to feed it.
 struct Job {
   std::string model;
   Options options;
@@ -37,10 +37,21 @@ struct ProfileCommand {
   std::optional<std::string> trace;
 };
 
-using Command = std::variant<RunCommand, BenchCommand, ProfileCommand>;
+struct StreamCommand {
+  std::string model;
+  Options options;
+  std::string input;
+  std::optional<std::string> output;
+  std::optional<int> axis;
+  int chunk = 128;
+  int rate = 16000;
+};
+
+using Command = std::variant<RunCommand, BenchCommand, ProfileCommand, StreamCommand>;
 
 void execute(const RunCommand& command);
 void execute(const BenchCommand& command);
 void execute(const ProfileCommand& command);
+void execute(const StreamCommand& command);
 
 }  // namespace swath::cli

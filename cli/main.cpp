@@ -36,6 +36,8 @@ ExitCode exit_code(Error::Kind kind) {
       return ExitCode::kUnsupportedModel;
     case Error::Kind::kLimit:
       return ExitCode::kPastLimit;
+    case Error::Kind::kCancelled:
+      break;
   }
   return ExitCode::kSystemFailure;
 }

@@ -1,4 +1,6 @@
 // swath run: one run, then the best classes or a summary of each output.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -113,6 +115,24 @@ void print_summary(const Model& model, const std::vector<Tensor>& outputs) {
               rows);
 }
 
+// The bar shows only on a terminal, and only once the run has proved long.
+std::vector<Tensor> run_with_progress_bar(const Model& model, std::span<const Tensor> inputs) {
+  constexpr int kWidth = 40;
+  constexpr double kPatienceMilliseconds = 300;
+  if (isatty(STDERR_FILENO) == 0) return model.run(inputs);
+  const Stopwatch running;
+  bool is_shown = false;
+  std::vector<Tensor> outputs = model.run(inputs, [&](double share) {
+    is_shown = running.milliseconds() > kPatienceMilliseconds;
+    if (is_shown)
+      fmt::print(stderr, "\r[{:<{}}] {:3.0f}%",
+                 std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth, 100 * share);
+    return true;
+  });
+  if (is_shown) fmt::print(stderr, "\r\x1b[K");
+  return outputs;
+}
+
 }  // namespace
 
 void execute(const RunCommand& command) {
@@ -124,7 +144,7 @@ void execute(const RunCommand& command) {
   const auto files = output_files(command, model.outputs().size(), inputs.paths);
 
   const Stopwatch running;
-  std::vector<Tensor> outputs = model.run(inputs.tensors);
+  std::vector<Tensor> outputs = run_with_progress_bar(model, inputs.tensors);
   const double run_milliseconds = running.milliseconds();
   std::ranges::transform(outputs, model.outputs(), outputs.begin(), dequantized);
 

@@ -19,8 +19,10 @@
 #include <vector>
 
 #include "arrays.h"
+#include "calls.h"
 #include "conv.h"
 #include "options.h"
+#include "stream.h"
 #include "swath/model.h"
 
 namespace swath::python {
@@ -29,33 +31,14 @@ namespace {
 namespace nb = nanobind;
 using nb::literals::operator""_a;
 
-// Nothing makes a file's names valid UTF-8. With this handler any bytes survive the round trip.
-constexpr auto kKeepBytes = "surrogateescape";
-
-nb::object checked(PyObject* result) {
-  if (!result) throw nb::python_error();
-  return nb::steal(result);
-}
-
-nb::object to_python_name(const std::string& name) {
-  return checked(PyUnicode_DecodeUTF8(name.data(), std::ssize(name), kKeepBytes));
-}
-
-std::string from_python_name(nb::handle name) {
-  if (!nb::isinstance<nb::str>(name)) {
-    throw Error(Error::Kind::kBadArgument,
-                fmt::format("an input's name must be a string, not {}", nb::repr(name).c_str()));
-  }
-  const nb::bytes bytes(checked(PyUnicode_AsEncodedString(name.ptr(), "utf-8", kKeepBytes)));
-  return {bytes.c_str(), bytes.size()};
-}
-
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 Model load_model(const std::variant<Bytes, std::filesystem::path>& source, int threads,
                  std::string_view precision, std::string_view provider,
-                 const std::optional<std::vector<nb::str>>& outputs) {
+                 const std::optional<std::vector<nb::str>>& outputs,
+                 std::optional<std::int64_t> memory_limit) {
   Options options = make_options(threads, precision, provider);
+  options.memory_limit = memory_limit;
   if (outputs && outputs->empty()) throw Error(Error::Kind::kBadArgument, "outputs is empty");
   if (outputs)
     std::ranges::transform(*outputs, std::back_inserter(options.outputs), from_python_name);
@@ -66,32 +49,21 @@ Model load_model(const std::variant<Bytes, std::filesystem::path>& source, int t
   return load(std::get<std::filesystem::path>(source), options);
 }
 
-template <typename Inputs>
-nb::dict run_unlocked(const Model& model, const Inputs& inputs) {
-  std::vector<Tensor> outputs;
-  {
-    const nb::gil_scoped_release unlocked;
-    outputs = model.run(inputs);
-  }
-  nb::dict arrays;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    arrays[to_python_name(model.outputs()[i].name)] = to_array(std::move(outputs[i]));
-  }
-  return arrays;
-}
-
-nb::dict run(const Model& model, nb::handle inputs) {
-  // Any mapping will do, such as what numpy.load returns. dict() knows one by the same method.
-  if (!PyDict_Check(inputs.ptr()) && !nb::hasattr(inputs, "keys")) {
-    const std::string_view name = model.inputs().empty() ? "" : model.inputs().front().name.c_str();
-    return run_unlocked(model, to_tensor(inputs, name));
-  }
-  std::map<std::string, Tensor> tensors;
-  for (const nb::handle key : inputs) {
-    const std::string name = from_python_name(key);
-    tensors.emplace(name, to_tensor(nb::object(inputs[key]), name));
-  }
-  return run_unlocked(model, tensors);
+nb::dict run(const Model& model, nb::handle inputs, nb::handle callback) {
+  const Progress progress = [callback](double share) {
+    const nb::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    return callback.is_none() || !callback(share).is(Py_False);
+  };
+  return with_tensors(inputs, model.inputs(), [&](const auto& tensors) {
+    std::vector<Tensor> outputs;
+    {
+      const nb::gil_scoped_release unlocked;
+      outputs = model.run(tensors, progress);
+    }
+    if (!callback.is_none()) callback(1.0);
+    return to_dict(model.outputs(), std::move(outputs));
+  });
 }
 
 nb::tuple shape_of(const TensorInfo& info) {
@@ -162,19 +134,22 @@ void bind_model(nb::module_& module) {
   type.def_prop_ro("outputs", &Model::outputs, nb::rv_policy::copy,
                    "A TensorInfo for each output.");
   type.def_prop_ro("threads", &Model::threads, "How many threads share one run.");
-  type.def("run", run, "inputs"_a.none(),
+  type.def("run", run, "inputs"_a.none(), "progress"_a = nb::none(),
            R"(Runs the model, with the GIL released.
 
 Args:
     inputs: A dict of arrays by name, or one array if the model has one input. Each must
         have its input's dtype. Contiguous arrays are read in place, so do not change them
         during the call.
+    progress: Is called now and then with the share that is done, and with 1.0 at the end.
+        Returning False cancels the run, and so does Ctrl-C.
 
 Returns:
     A dict of new arrays by name, in the order of `outputs`.
 
 Raises:
     Error: A name, dtype or shape is wrong. The model stays usable.)");
+  bind_stream(module, type);
   type.def("reset", &Model::reset, nb::call_guard<nb::gil_scoped_release>(),
            "Gives a TFLite model's variables their first values again.");
   type.def("__repr__", [](nb::handle_t<Model> self) {
@@ -186,6 +161,7 @@ Raises:
 void bind_load(nb::module_& module) {
   module.def("load", load_model, "source"_a.noconvert(), nb::kw_only(), "threads"_a = 0,
              "precision"_a = "highest", "provider"_a = "swath", "outputs"_a = nb::none(),
+             "memory_limit"_a = nb::none(),
              R"(Loads an ONNX, TFLite or Circle model, with the GIL released.
 
 Args:
@@ -196,6 +172,7 @@ Args:
     provider: What computes float32 convolutions: "swath", or "onednn" in a build that has it.
     outputs: Names of any of the file's tensors, to return in place of its outputs. What they
         do not need is dropped.
+    memory_limit: The most bytes that one run may use beside its inputs, outputs and weights.
 
 Raises:
     Error: The file is missing or malformed, or uses something that swath does not run.)");

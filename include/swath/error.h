@@ -15,6 +15,7 @@ class SWATH_EXPORT Error : public std::runtime_error {
     kUnsupported,  ///< The model is valid, but uses something that swath does not run.
     kBadArgument,  ///< The call is wrong: a missing file, or an input's name, type or shape.
     kLimit,        ///< A size is past what swath or the machine can hold.
+    kCancelled,    ///< A progress callback asked the run to stop.
   };
 
   Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -40,7 +41,13 @@ struct Options {
   /// Names of any of the file's tensors, to return in place of its outputs. What they do not need
   /// is dropped.
   std::vector<std::string> outputs;
+  /// The most bytes that one run may use beside its inputs, its outputs and the weights.
+  std::optional<std::int64_t> memory_limit;
 };
+
+/// Is told on the calling thread, about every 20 ms, what share of a run is done. Returning false
+/// cancels the run, which then throws. So does whatever this throws.
+using Progress = std::function<bool(double share)>;
 
 /// A real value is scale * (integer - zero_point).
 struct Scale {
@@ -70,18 +77,22 @@ class SWATH_EXPORT Model {
   int threads() const;
 
   /// Runs on tensors in the order of `inputs()`, and returns those of `outputs()`.
-  std::vector<Tensor> run(std::span<const Tensor> inputs) const;
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Progress& progress = {}) const;
 
   /// Runs a model that has one input.
-  std::vector<Tensor> run(const Tensor& input) const { return run({&input, 1}); }
+  std::vector<Tensor> run(const Tensor& input, const Progress& progress = {}) const {
+    return run({&input, 1}, progress);
+  }
 
   /// Runs on tensors given by name.
-  std::vector<Tensor> run(const std::map<std::string, Tensor>& inputs) const;
+  std::vector<Tensor> run(const std::map<std::string, Tensor>& inputs,
+                          const Progress& progress = {}) const;
 
   /// Runs into tensors of the outputs' types and shapes, which must not overlap the inputs or each
   /// other. Once the model has seen these input shapes, the call allocates nothing, unless the
   /// model has control flow, shapes that depend on data, or stages that run on the reference.
-  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const;
+  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+           const Progress& progress = {}) const;
 
   /// Gives a TFLite model's variables, which persist from run to run, their first values again.
   void reset() const;
@@ -90,6 +101,8 @@ class SWATH_EXPORT Model {
   Profile profile(std::span<const Tensor> inputs, int runs = 20) const;
 
  private:
+  friend class Stream;
+
   std::shared_ptr<Engine> engine_;
 };
 

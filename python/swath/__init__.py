@@ -8,7 +8,7 @@ Example:
 import importlib
 from types import ModuleType
 
-from swath._core import Error, Model, TensorInfo, __version__, load
+from swath._core import Error, Model, Stream, TensorInfo, __version__, load
 from swath.convolution import Conv, conv, conv_transpose
 from swath.quantization import Quantization
 
@@ -17,6 +17,7 @@ __all__ = [
     "Error",
     "Model",
     "Quantization",
+    "Stream",
     "TensorInfo",
     "__version__",
     "conv",

@@ -1,6 +1,6 @@
 # The types of the extension module. Its docstrings are in module.cpp.
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, final
 
@@ -33,7 +33,24 @@ class Model:
     @property
     def threads(self) -> int: ...
     def reset(self) -> None: ...
-    def run(self, inputs: Mapping[str, ArrayLike] | ArrayLike) -> dict[str, NDArray[Any]]: ...
+    def run(
+        self,
+        inputs: Mapping[str, ArrayLike] | ArrayLike,
+        progress: Callable[[float], object] | None = None,
+    ) -> dict[str, NDArray[Any]]: ...
+    def stream(self, axis: int | None = None, *, state: dict[str, str] | None = None) -> Stream: ...
+
+@final
+class Stream:
+    @property
+    def delay(self) -> int: ...
+    @property
+    def receptive_field(self) -> int | None: ...
+    @property
+    def time_axes(self) -> dict[str, int]: ...
+    def push(self, chunks: Mapping[str, ArrayLike] | ArrayLike) -> dict[str, NDArray[Any]]: ...
+    def flush(self) -> dict[str, NDArray[Any]]: ...
+    def reset(self) -> None: ...
 
 @final
 class PackedConv:
@@ -49,4 +66,5 @@ def load(
     precision: Literal["highest", "high", "medium"] = "highest",
     provider: Literal["swath", "onednn"] = "swath",
     outputs: Sequence[str] | None = None,
+    memory_limit: int | None = None,
 ) -> Model: ...

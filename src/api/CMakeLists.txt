@@ -1,7 +1,7 @@
 swath_layer(api
   SOURCES conv.cpp engine.cpp graph_engine.cpp load.cpp model.cpp options.cpp script_engine.cpp
-          stateful_engine.cpp
-  USES swath_import swath_passes swath_schedule)
+          carried_state.cpp stream.cpp
+  USES swath_import swath_stream)
 
 # The command and the Python module link the engine in, and see only its public headers.
 add_library(swath_static INTERFACE)

@@ -11,6 +11,10 @@
 
 namespace swath {
 
+namespace stream {
+class Pipeline;
+}
+
 std::vector<TensorInfo::Size> describe(const ir::Dims& shape);
 
 class Model::Engine {
@@ -28,11 +32,14 @@ class Model::Engine {
 
   // Each has the contract of its namesake in Model.
   virtual int threads() const = 0;
-  virtual std::vector<Tensor> run(std::span<const Tensor> inputs) = 0;
-  virtual void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) = 0;
+  virtual std::vector<Tensor> run(std::span<const Tensor> inputs, const Progress& progress) = 0;
+  virtual void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                   const Progress& progress) = 0;
   virtual Profile profile(std::span<const Tensor> inputs, int runs) = 0;
 
   virtual void reset() {}
+  // What its streams along `axis` share.
+  virtual std::shared_ptr<stream::Pipeline> pipeline(int axis) = 0;
 
   // Notes the scales of the inputs and outputs so named.
   void add_scales(const std::map<std::string, Scale>& scales);
@@ -46,5 +53,12 @@ class Model::Engine {
  private:
   Ports ports_;
 };
+
+// Throws unless there is a tensor for each input, and no other.
+std::vector<Tensor> in_order(const Model::Engine::Ports& ports,
+                             const std::map<std::string, Tensor>& inputs);
+// Throws unless there is a tensor for each output, which overlaps nothing else.
+void check_outputs(std::span<const TensorInfo> infos, std::span<const Tensor> inputs,
+                   std::span<const Tensor> outputs);
 
 }  // namespace swath

@@ -7,6 +7,7 @@
 #include "platform/float_state.h"
 #include "runtime/profiler.h"
 #include "schedule/schedule.h"
+#include "stream/pipeline.h"
 
 namespace swath {
 namespace {
@@ -41,22 +42,23 @@ GraphEngine::GraphEngine(const ir::Graph& graph, const lower::Target& target,
                          std::vector<std::string> unused_inputs)
     : Engine({describe(graph, graph.inputs()), describe(graph, graph.outputs()),
               std::move(unused_inputs)}),
-      program_(passes::optimize(graph), target),
+      program_(passes::optimize(graph, target.memory_limit.has_value()), target),
       pool_(std::move(pool)) {}
 
-std::vector<Tensor> GraphEngine::run(std::span<const Tensor> inputs) {
+std::vector<Tensor> GraphEngine::run(std::span<const Tensor> inputs, const Progress& progress) {
   const auto plan = plan_for(inputs);
   std::vector<Tensor> outputs = allocate_outputs(*plan);
-  execute(*plan, inputs, outputs);
+  execute(*plan, inputs, outputs, progress);
   return outputs;
 }
 
-void GraphEngine::run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+void GraphEngine::run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                      const Progress& progress) {
   const auto plan = plan_for(inputs);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     check_output(i, outputs[i], plan->outputs[i].dtype, plan->outputs[i].shape);
   }
-  execute(*plan, inputs, outputs);
+  execute(*plan, inputs, outputs, progress);
 }
 
 std::shared_ptr<const runtime::Plan> GraphEngine::find_plan(std::span<const Tensor> inputs) {
@@ -87,7 +89,7 @@ std::shared_ptr<const runtime::Plan> GraphEngine::plan_for(std::span<const Tenso
 }
 
 void GraphEngine::execute(const runtime::Plan& plan, std::span<const Tensor> inputs,
-                          std::span<Tensor> outputs) {
+                          std::span<Tensor> outputs, const Progress& progress) {
   std::unique_lock lock(lists_);
   if (idle_executors_.empty())
     idle_executors_.push_back(std::make_unique<runtime::Executor>(*pool_));
@@ -95,7 +97,7 @@ void GraphEngine::execute(const runtime::Plan& plan, std::span<const Tensor> inp
   idle_executors_.pop_back();
   lock.unlock();
 
-  executor->run(plan, inputs, outputs);
+  executor->run(plan, inputs, outputs, progress);
 
   lock.lock();
   idle_executors_.push_back(std::move(executor));
@@ -113,6 +115,14 @@ Profile GraphEngine::profile(std::span<const Tensor> inputs, int runs) {
   result.instruction_set = kernels.name;
   result.peak_flops_per_second = 2 * rate * kernels.lanes * threads();
   return result;
+}
+
+std::shared_ptr<stream::Pipeline> GraphEngine::pipeline(int axis) {
+  const std::scoped_lock planning(planning_);
+  if (!pipelines_[axis])
+    pipelines_[axis] =
+        std::make_shared<stream::Pipeline>(program_.graph(), axis, program_.target());
+  return pipelines_[axis];
 }
 
 }  // namespace swath

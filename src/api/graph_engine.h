@@ -19,9 +19,11 @@ class GraphEngine final : public Model::Engine {
               std::vector<std::string> unused_inputs = {});
 
   int threads() const override { return pool_->threads(); }
-  std::vector<Tensor> run(std::span<const Tensor> inputs) override;
-  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) override;
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Progress& progress) override;
+  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+           const Progress& progress) override;
   Profile profile(std::span<const Tensor> inputs, int runs) override;
+  std::shared_ptr<stream::Pipeline> pipeline(int axis) override;
 
   // Checks the inputs' types and shapes, unless a recent call had the same.
   std::shared_ptr<const runtime::Plan> plan_for(std::span<const Tensor> inputs);
@@ -33,11 +35,12 @@ class GraphEngine final : public Model::Engine {
   };
 
   std::shared_ptr<const runtime::Plan> find_plan(std::span<const Tensor> inputs);
-  void execute(const runtime::Plan& plan, std::span<const Tensor> inputs,
-               std::span<Tensor> outputs);
+  void execute(const runtime::Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs,
+               const Progress& progress);
 
   std::mutex planning_;  // Guards the program, and is never held by a run of known shapes.
   lower::Program program_;
+  std::map<int, std::shared_ptr<stream::Pipeline>> pipelines_;  // By axis.
   std::shared_ptr<platform::ThreadPool> pool_;
 
   std::mutex lists_;

@@ -16,7 +16,13 @@ Model make_model(import::Imported imported, const lower::Target& target, int thr
                                               std::move(imported.unused_inputs));
   engine->add_scales(imported.scales);
   if (imported.state.empty()) return Model(std::move(engine));
-  return Model(std::make_shared<StatefulEngine>(std::move(engine), std::move(imported.state)));
+  std::vector<CarriedState::Link> links;
+  for (const Tensor& initial : imported.state) {
+    const std::size_t from_end = imported.state.size() - links.size();
+    links.push_back({engine->ports().inputs.size() - from_end,
+                     engine->ports().outputs.size() - from_end, initial});
+  }
+  return Model(std::make_shared<StatefulEngine>(CarriedState(std::move(engine), std::move(links))));
 }
 
 }  // namespace

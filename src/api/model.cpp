@@ -22,6 +22,8 @@ bool overlap(const Tensor& a, const Tensor& b) {
   return a.size() > 0 && b.size() > 0 && starts_before_end(a, b) && starts_before_end(b, a);
 }
 
+}  // namespace
+
 void check_outputs(std::span<const TensorInfo> infos, std::span<const Tensor> inputs,
                    std::span<const Tensor> outputs) {
   if (outputs.size() != infos.size()) {
@@ -36,21 +38,12 @@ void check_outputs(std::span<const TensorInfo> infos, std::span<const Tensor> in
   }
 }
 
-}  // namespace
-
-const std::vector<TensorInfo>& Model::inputs() const { return engine_->ports().inputs; }
-const std::vector<TensorInfo>& Model::outputs() const { return engine_->ports().outputs; }
-int Model::threads() const { return engine_->threads(); }
-
-std::vector<Tensor> Model::run(std::span<const Tensor> inputs) const {
-  return engine_->run(inputs);
-}
-
-std::vector<Tensor> Model::run(const std::map<std::string, Tensor>& inputs) const {
-  const std::vector<TensorInfo>& infos = engine_->ports().inputs;
+std::vector<Tensor> in_order(const Model::Engine::Ports& ports,
+                             const std::map<std::string, Tensor>& inputs) {
+  const std::vector<TensorInfo>& infos = ports.inputs;
   for (const auto& [name, tensor] : inputs) {
     if (std::ranges::find(infos, name, &TensorInfo::name) != infos.end()) continue;
-    if (std::ranges::count(engine_->ports().unused_inputs, name) > 0) continue;
+    if (std::ranges::count(ports.unused_inputs, name) > 0) continue;
     throw bad_argument("there is no input \"{}\": the model's inputs are {}", name,
                        names_of(infos));
   }
@@ -61,12 +54,26 @@ std::vector<Tensor> Model::run(const std::map<std::string, Tensor>& inputs) cons
     if (found == inputs.end()) throw bad_argument("input \"{}\" is missing", info.name);
     ordered.push_back(found->second);
   }
-  return run(ordered);
+  return ordered;
 }
 
-void Model::run(std::span<const Tensor> inputs, std::span<Tensor> outputs) const {
+const std::vector<TensorInfo>& Model::inputs() const { return engine_->ports().inputs; }
+const std::vector<TensorInfo>& Model::outputs() const { return engine_->ports().outputs; }
+int Model::threads() const { return engine_->threads(); }
+
+std::vector<Tensor> Model::run(std::span<const Tensor> inputs, const Progress& progress) const {
+  return engine_->run(inputs, progress);
+}
+
+std::vector<Tensor> Model::run(const std::map<std::string, Tensor>& inputs,
+                               const Progress& progress) const {
+  return run(in_order(engine_->ports(), inputs), progress);
+}
+
+void Model::run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                const Progress& progress) const {
   check_outputs(engine_->ports().outputs, inputs, outputs);
-  engine_->run(inputs, outputs);
+  engine_->run(inputs, outputs, progress);
 }
 
 Profile Model::profile(std::span<const Tensor> inputs, int runs) const {

@@ -18,6 +18,7 @@ int thread_count(const Options& options) {
 lower::Target target_for(const Options& options) {
   const char* const cap = std::getenv("SWATH_ISA");
   const platform::InstructionSet set = platform::best_instruction_set(cap != nullptr ? cap : "");
+  if (options.memory_limit.value_or(0) < 0) throw bad_argument("memory_limit is negative");
   const bool uses_onednn = options.provider == Provider::kOneDnn;
   if (uses_onednn && !lower::has_onednn()) {
     throw unsupported("this build of swath has no oneDNN: configure it with SWATH_WITH_ONEDNN=ON");
@@ -25,7 +26,8 @@ lower::Target target_for(const Options& options) {
   return {.kernels = kernels::kernels_for(set),
           .caches = platform::caches(),
           .precision = options.precision,
-          .onednn_threads = uses_onednn ? thread_count(options) : 0};
+          .onednn_threads = uses_onednn ? thread_count(options) : 0,
+          .memory_limit = options.memory_limit};
 }
 
 }  // namespace swath

@@ -4,10 +4,19 @@
 #include <map>
 
 #include "api/graph_engine.h"
+#include "base/errors.h"
 #include "ir/binding.h"
 
 namespace swath {
 namespace {
+
+// How many graphs are still to come is unknown, so each reports for itself.
+import::Script::Host reporting(import::Script::Host host, const Progress& progress) {
+  host.run = [&](const Model& model, std::span<const Tensor> inputs) {
+    return model.run(inputs, progress);
+  };
+  return host;
+}
 
 // Adds `part`, which ran `count` times, after what is there.
 void append(Profile& whole, Profile part, int count) {
@@ -41,7 +50,6 @@ ScriptEngine::ScriptEngine(import::Imported imported, const lower::Target& targe
   host_.compile = [target, pool = std::move(pool)](const ir::Graph& graph) {
     return Model(std::make_shared<GraphEngine>(graph, target, pool));
   };
-  host_.run = [](const Model& model, std::span<const Tensor> inputs) { return model.run(inputs); };
 }
 
 std::vector<Tensor> ScriptEngine::run_on(const import::Script::Host& host,
@@ -50,14 +58,15 @@ std::vector<Tensor> ScriptEngine::run_on(const import::Script::Host& host,
   return script_->run(inputs, host);
 }
 
-std::vector<Tensor> ScriptEngine::run(std::span<const Tensor> inputs) {
-  std::vector<Tensor> outputs = run_on(host_, inputs);
+std::vector<Tensor> ScriptEngine::run(std::span<const Tensor> inputs, const Progress& progress) {
+  std::vector<Tensor> outputs = run_on(reporting(host_, progress), inputs);
   for (Tensor& output : outputs) output = output.copy();
   return outputs;
 }
 
-void ScriptEngine::run(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
-  const std::vector<Tensor> results = run_on(host_, inputs);
+void ScriptEngine::run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                       const Progress& progress) {
+  const std::vector<Tensor> results = run_on(reporting(host_, progress), inputs);
   for (std::size_t i = 0; i < results.size(); ++i) {
     check_output(i, outputs[i], results[i].dtype(), results[i].shape());
   }
@@ -90,12 +99,17 @@ Profile ScriptEngine::profile(std::span<const Tensor> inputs, int runs) {
   std::vector<std::chrono::duration<double>> times;
   for (int i = 0; i < runs; ++i) {
     const auto start = std::chrono::steady_clock::now();
-    run(inputs);
+    run(inputs, {});
     times.emplace_back(std::chrono::steady_clock::now() - start);
   }
   std::ranges::sort(times);
   result.seconds = times[times.size() / 2].count();
   return result;
+}
+
+std::shared_ptr<stream::Pipeline> ScriptEngine::pipeline(int /*axis*/) {
+  throw unsupported(
+      "a model whose control flow or shapes depend on its data cannot stream along an axis");
 }
 
 }  // namespace swath

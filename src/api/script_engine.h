@@ -16,9 +16,11 @@ class ScriptEngine final : public Model::Engine {
                std::shared_ptr<platform::ThreadPool> pool);
 
   int threads() const override { return threads_; }
-  std::vector<Tensor> run(std::span<const Tensor> inputs) override;
-  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) override;
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Progress& progress) override;
+  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+           const Progress& progress) override;
   Profile profile(std::span<const Tensor> inputs, int runs) override;
+  std::shared_ptr<stream::Pipeline> pipeline(int axis) override;
 
  private:
   std::vector<Tensor> run_on(const import::Script::Host& host,

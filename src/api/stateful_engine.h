@@ -1,36 +1,48 @@
-// Runs a model whose last inputs are what its last outputs were in the run before.
+// Runs a model whose variables persist from one run to the next. Its runs take turns.
 
 #pragma once
 
 #include <mutex>
 
-#include "api/graph_engine.h"
+#include "api/carried_state.h"
+#include "base/errors.h"
 
 namespace swath {
 
 class StatefulEngine final : public Model::Engine {
  public:
-  // `initial` has a tensor for each of those inputs.
-  StatefulEngine(std::shared_ptr<GraphEngine> inner, std::vector<Tensor> initial);
+  explicit StatefulEngine(CarriedState state) : Engine(state.ports()), state_(std::move(state)) {}
 
-  int threads() const override { return inner_->threads(); }
-  std::vector<Tensor> run(std::span<const Tensor> inputs) override;
-  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs) override;
-  Profile profile(std::span<const Tensor> inputs, int runs) override;
-  void reset() override;
+  int threads() const override { return state_.inner().threads(); }
+
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Progress& progress) override {
+    const std::scoped_lock lock(mutex_);
+    return state_.run(inputs, progress);
+  }
+
+  void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
+           const Progress& progress) override {
+    const std::scoped_lock lock(mutex_);
+    state_.run(inputs, outputs, progress);
+  }
+
+  Profile profile(std::span<const Tensor> inputs, int runs) override {
+    const std::scoped_lock lock(mutex_);
+    return state_.inner().profile(state_.with_state(inputs), runs);
+  }
+
+  void reset() override {
+    const std::scoped_lock lock(mutex_);
+    state_.reset();
+  }
+
+  std::shared_ptr<stream::Pipeline> pipeline(int /*axis*/) override {
+    throw unsupported("a model with variables already streams, by one run after another");
+  }
 
  private:
-  // These need the lock.
-  void bind(std::span<const Tensor> inputs);
-  void advance();
-
-  std::shared_ptr<GraphEngine> inner_;
-  std::vector<Tensor> initial_;
-
-  std::mutex mutex_;  // Runs take turns.
-  // All of the inner engine's, with the caller's in front.
-  std::vector<Tensor> inputs_;
-  std::vector<Tensor> outputs_;
+  std::mutex mutex_;
+  CarriedState state_;
 };
 
 }  // namespace swath

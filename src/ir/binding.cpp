@@ -97,13 +97,19 @@ Shape bind_operation(const Graph& graph, const Node& node, const Binding& bindin
 
 }  // namespace
 
-Binding bind(const Graph& graph, std::span<const Tensor> inputs) {
+void check_inputs(const Graph& graph, std::span<const Tensor> inputs) {
   check_input_count(graph, inputs.size());
+  for (std::size_t i = 0; const Port& port : graph.inputs())
+    check_input(port, graph[port.value].type, inputs[i++]);
+}
+
+Binding bind(const Graph& graph, std::span<const Tensor> inputs) {
+  check_inputs(graph, inputs);
   Binding binding;
   binding.shapes.resize(graph.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Port& port = graph.inputs()[i];
-    check_input(port, graph[port.value].type, inputs[i]);
+
     bind_symbols(graph, port, inputs[i], binding.symbols);
     binding.shapes[port.value] = inputs[i].shape();
   }

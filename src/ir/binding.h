@@ -18,4 +18,7 @@ struct Binding {
 // node that these shapes do not suit.
 Binding bind(const Graph& graph, std::span<const Tensor> inputs);
 
+// Only the first of those checks: of the types, and of the sizes that are numbers.
+void check_inputs(const Graph& graph, std::span<const Tensor> inputs);
+
 }  // namespace swath::ir

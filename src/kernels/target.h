@@ -44,10 +44,10 @@ void find(const FindArgs& args);
 
 extern const ByteKernels::Product kProductOfPairs;
 extern const ByteKernels::Product kProductOfQuads;
-void interleave_rows(const InterleaveArgs& args);
-void pool_bytes(const BytePoolArgs& args);
+void interleave_rows(const InterleaveArgs&);
+void pool_bytes(const BytePoolArgs&);
 void combine(const CombineArgs& args);
-void resample_bytes(const ByteResampleArgs& args);
+void resample_bytes(const ByteResampleArgs&);
 void copy_bytes(const CopyArgsOf<Byte>& args);
 void widen_bytes(const ConvertArgs& args);
 void look_up(const ConvertArgs& args);

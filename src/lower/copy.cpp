@@ -28,16 +28,7 @@ class Copy final : public Stage {
 
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch /*scratch*/) const override {
-    if (element_bytes_ == sizeof(float)) return copy_box(target_, box, inputs[0], output);
-    if (element_bytes_ == 1) return copy_box<Byte>(target_, box, inputs[0], output);
-    Loops<2> loops(box, {&inputs[0].layout, &output.layout});
-    const auto piece = static_cast<std::size_t>(loops.take_adjacent());
-    loops.for_each([&](const auto& offsets) {
-      const auto address = [&](const View& view, int tensor) {
-        return static_cast<std::byte*>(view.data) + offsets[tensor] * element_bytes_;
-      };
-      std::memcpy(address(output, kTo), address(inputs[0], kFrom), piece * element_bytes_);
-    });
+    copy_elements(target_, element_bytes_, box, inputs[0], output);
   }
 
  private:
@@ -168,6 +159,21 @@ std::unique_ptr<Stage> make_constant_pad(const Target& target, const ir::Pad& op
                                          const Shape& input) {
   if (dtype == DType::kUInt8) return std::make_unique<ConstantPad<Byte>>(target, op, input);
   return std::make_unique<ConstantPad<float>>(target, op, input);
+}
+
+void copy_elements(const Target& target, std::size_t element_bytes, const Box& box,
+                   const View& from, const View& to) {
+  if (box.size() == 0) return;
+  if (element_bytes == sizeof(float)) return copy_box(target, box, from, to);
+  if (element_bytes == 1) return copy_box<Byte>(target, box, from, to);
+  Loops<2> loops(box, {&from.layout, &to.layout});
+  const auto piece = static_cast<std::size_t>(loops.take_adjacent());
+  loops.for_each([&](const auto& offsets) {
+    const auto address = [&](const View& view, int tensor) {
+      return static_cast<std::byte*>(view.data) + offsets[tensor] * element_bytes;
+    };
+    std::memcpy(address(to, kTo), address(from, kFrom), piece * element_bytes);
+  });
 }
 
 }  // namespace swath::lower

@@ -21,6 +21,10 @@ template <typename T = float>
 void copy_padded(const Target& target, const Box& box, const Box& present, const View& from,
                  const View& to, std::type_identity_t<T> padding);
 
+// For elements of any size.
+void copy_elements(const Target& target, std::size_t element_bytes, const Box& box,
+                   const View& from, const View& to);
+
 // Runs a kernel that converts elements of one size to those of another.
 void convert_box(void (*kernel)(const kernels::ConvertArgs&), kernels::ConvertArgs args,
                  const Box& box, const View& from, int64_t from_bytes, const View& to,

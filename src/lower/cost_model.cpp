@@ -41,4 +41,9 @@ double CostModel::traffic_cycles(double bytes) const {
 
 double CostModel::spill_cycles(double bytes) { return bytes / kSharedCacheBytesPerCycle; }
 
+double CostModel::holding_cycles(double bytes) {
+  constexpr double kHarmlessBytes = 32 << 20;
+  return std::max(0.0, bytes - kHarmlessBytes);
+}
+
 }  // namespace swath::lower

@@ -42,6 +42,9 @@ class CostModel {
   // after can share through the L2 cache only if they are small.
   double traffic_cycles(double bytes) const;
 
+  // What it is worth not to hold a tensor whole. Past some size, memory matters more than a little
+  // time.
+  static double holding_cycles(double bytes);
   // The time to move bytes between the L2 cache and the shared one.
   static double spill_cycles(double bytes);
 

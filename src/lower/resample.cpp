@@ -127,14 +127,6 @@ AxisTable resize_table(const ir::Resize& op, int axis, int64_t inputs, bool must
   return table;
 }
 
-// The input that a position in the padding repeats.
-int64_t repeated_position(ir::Pad::Mode mode, int64_t position, int64_t size) {
-  if (mode == ir::Pad::Mode::kEdge || size == 1) return std::clamp<int64_t>(position, 0, size - 1);
-  const int64_t period = mode == ir::Pad::Mode::kWrap ? size : 2 * (size - 1);
-  const int64_t phase = position - floor_div(position, period) * period;
-  return phase < size ? phase : period - phase;
-}
-
 }  // namespace
 
 std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, DType dtype,
@@ -165,6 +157,13 @@ std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& o
   return std::make_unique<ResampleStage>(
       target, dtype == DType::kUInt8 ? Elements::kBytes : Elements::kFloats, "pad",
       std::move(tables));
+}
+
+int64_t repeated_position(ir::Pad::Mode mode, int64_t position, int64_t size) {
+  if (mode == ir::Pad::Mode::kEdge || size == 1) return std::clamp<int64_t>(position, 0, size - 1);
+  const int64_t period = mode == ir::Pad::Mode::kWrap ? size : 2 * (size - 1);
+  const int64_t phase = position - floor_div(position, period) * period;
+  return phase < size ? phase : period - phase;
 }
 
 }  // namespace swath::lower

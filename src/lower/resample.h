@@ -17,4 +17,7 @@ std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, D
 std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op, DType dtype,
                                           const Shape& input);
 
+// The input that a position in the padding repeats.
+int64_t repeated_position(ir::Pad::Mode mode, int64_t position, int64_t size);
+
 }  // namespace swath::lower

@@ -35,6 +35,7 @@ struct Forced {
   // Joins as many steps as can be into each region, runs it in bands of this many rows, and gives
   // every thread a share.
   std::optional<int64_t> band_rows;
+  std::optional<int64_t> strips;
 };
 
 struct Target {
@@ -43,6 +44,9 @@ struct Target {
   Precision precision = Precision::kHighest;
   Forced forced;
   int onednn_threads = 0;  // Unless this is zero, convolutions go through oneDNN.
+  std::optional<int64_t> memory_limit;
+  bool streams =
+      false;  // Whether each frame is wanted as soon as it can be had, which rules out tiles.
 
   int64_t lanes() const { return kernels.lanes; }
   int64_t panel_width() const { return lanes() * kernels.panel_vectors; }

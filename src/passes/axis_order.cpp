@@ -1,4 +1,5 @@
 #include "passes/axis_order.h"
+#include "base/overloaded.h"
 
 #include <algorithm>
 #include <numeric>
@@ -95,6 +96,41 @@ ir::Dims sizes_of(const std::vector<Piece>& pieces) {
   ir::Dims sizes;
   for (const Piece& piece : pieces) sizes.push_back(piece.size);
   return sizes;
+}
+
+Order moved_first(int rank, int axis) {
+  Order order = identity_order(rank);
+  std::rotate(order.begin(), order.begin() + axis, order.begin() + axis + 1);
+  return order;
+}
+
+std::optional<ir::Op> in_order(ir::Op op, const Order& order) {
+  const Order position = inverse(order);
+  const auto move_axis = [&](int& axis) { axis = position[axis]; };
+  const auto move_axes = [&](std::vector<int>& axes) {
+    std::ranges::for_each(axes, move_axis);
+    std::ranges::sort(axes);
+  };
+  const auto move_entries = [&](auto& entries) { entries = permute(entries, order); };
+
+  bool possible = true;
+  std::visit(Overloaded{[](ir::Pointwise&) {}, [](ir::Cast&) {}, [](ir::Quantize&) {},
+                        [](ir::Dequantize&) {}, [](ir::Lookup&) {}, [](ir::Combine&) {},
+                        [&](ir::Concat& concat) { move_axis(concat.axis); },
+                        [&](ir::Softmax& softmax) { move_axis(softmax.axis); },
+                        [&](ir::Reduce& reduce) { move_axes(reduce.axes); },
+                        [&](ir::Normalize& normalize) { move_axes(normalize.axes); },
+                        [&](ir::Slice& slice) { move_entries(slice.axes); },
+                        [&](ir::Pad& pad) { move_entries(pad.axes); },
+                        [&](ir::Resize& resize) {
+                          move_entries(resize.axes);
+                          possible = resize.arithmetic == ir::Resize::Arithmetic::kOnnx;
+                        },
+                        [&](ir::Broadcast& broadcast) { move_entries(broadcast.shape); },
+                        [&](auto&) { possible = false; }},
+             op);
+  if (!possible) return std::nullopt;
+  return op;
 }
 
 }  // namespace swath::passes

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/dim.h"
+#include "ir/op.h"
 
 namespace swath::passes {
 
@@ -16,7 +17,11 @@ Order identity_order(int rank);
 // Puts axis 1 after the others.
 Order channels_last_order(int rank);
 
+Order moved_first(int rank, int axis);
 Order inverse(const Order& order);
+
+// The operation that does to inputs stored in `order` what `op` does to plain ones, if any.
+std::optional<ir::Op> in_order(ir::Op op, const Order& order);
 
 template <typename T>
 std::vector<T> permute(const std::vector<T>& items, const Order& order) {

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 
-#include "base/overloaded.h"
 #include "passes/axis_order.h"
 #include "passes/rules.h"
 
@@ -18,36 +17,6 @@ namespace {
 Order stored_order(const Rewriter& graph, Value value) {
   const auto* pending = graph[value].as<ir::Transpose>();
   return pending != nullptr ? inverse(pending->order) : identity_order(graph.rank(value));
-}
-
-// The operation that does to inputs stored in `order` what `op` does to plain ones, if any.
-std::optional<ir::Op> in_order(ir::Op op, const Order& order) {
-  const Order position = inverse(order);
-  const auto move_axis = [&](int& axis) { axis = position[axis]; };
-  const auto move_axes = [&](std::vector<int>& axes) {
-    std::ranges::for_each(axes, move_axis);
-    std::ranges::sort(axes);
-  };
-  const auto move_entries = [&](auto& entries) { entries = permute(entries, order); };
-
-  bool possible = true;
-  std::visit(Overloaded{[](ir::Pointwise&) {}, [](ir::Cast&) {}, [](ir::Quantize&) {},
-                        [](ir::Dequantize&) {}, [](ir::Lookup&) {}, [](ir::Combine&) {},
-                        [&](ir::Concat& concat) { move_axis(concat.axis); },
-                        [&](ir::Softmax& softmax) { move_axis(softmax.axis); },
-                        [&](ir::Reduce& reduce) { move_axes(reduce.axes); },
-                        [&](ir::Normalize& normalize) { move_axes(normalize.axes); },
-                        [&](ir::Slice& slice) { move_entries(slice.axes); },
-                        [&](ir::Pad& pad) { move_entries(pad.axes); },
-                        [&](ir::Resize& resize) {
-                          move_entries(resize.axes);
-                          possible = resize.arithmetic == ir::Resize::Arithmetic::kOnnx;
-                        },
-                        [&](ir::Broadcast& broadcast) { move_entries(broadcast.shape); },
-                        [&](auto&) { possible = false; }},
-             op);
-  if (!possible) return std::nullopt;
-  return op;
 }
 
 // For each value, the order in which its first reader with a preference wants it, or else none.

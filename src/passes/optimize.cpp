@@ -14,7 +14,7 @@ std::optional<Value> defer_constant(Rewriter& graph, Value value) {
 
 }  // namespace
 
-ir::Graph optimize(const ir::Graph& graph) {
+ir::Graph optimize(const ir::Graph& graph, bool saves_memory) {
   ir::Graph result = widen_halves(graph);
   if (is_quantized(result)) {
     result = rewrite(result,
@@ -41,13 +41,15 @@ ir::Graph optimize(const ir::Graph& graph) {
                        fold_affine_after_conv, fuse_epilogue, activate_before_joining});
 
   // Convolutions are complete by now, and no rule touches their weights again.
-  result = rewrite(result, {narrow_before_averaging, average_before_mixing, drop_unit_axes,
-                            slide_along_longer_axis, defer_constant});
+  result = rewrite(
+      result, {narrow_before_averaging, average_before_mixing, drop_unit_axes, defer_constant});
 
   // What no convolution took in becomes one, and so takes one pass with its activation.
   result = rewrite(result, {convolve_instead_of_affine, fuse_epilogue});
 
   result = rewrite(result, {fold_shuffles(result)});
+  result = rewrite(result, {slide_along_longer_axis});
+  if (saves_memory) result = rewrite(result, {reduce_rows_first});
   return rewrite(result, {});
 }
 

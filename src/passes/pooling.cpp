@@ -65,4 +65,14 @@ std::optional<Value> average_before_mixing(Rewriter& graph, Value value) {
   return graph.add_in_place_of(pool->inputs[0], conv->op, conv->inputs);
 }
 
+// reduce(x, rows and more)  ->  reduce(reduce(x, more), rows), so that x need never be whole.
+std::optional<Value> reduce_rows_first(Rewriter& graph, Value value) {
+  auto reduce = graph.producer<ir::Reduce>(value);
+  if (!reduce || graph.dtype(value) != DType::kFloat32) return std::nullopt;
+  std::vector<int>& axes = reduce->op.axes;
+  if (axes.size() < 2 || axes.front() != 1) return std::nullopt;
+  axes.erase(axes.begin());
+  return graph.add(ir::Reduce{reduce->op.kind, {1}}, {graph.add(reduce->op, reduce->inputs)});
+}
+
 }  // namespace swath::passes

@@ -68,5 +68,6 @@ std::optional<Value> fold_pad_into_average(Rewriter& graph, Value value);
 // pooling.cpp
 std::optional<Value> narrow_before_averaging(Rewriter& graph, Value value);
 std::optional<Value> average_before_mixing(Rewriter& graph, Value value);
+std::optional<Value> reduce_rows_first(Rewriter& graph, Value value);
 
 }  // namespace swath::passes

@@ -142,7 +142,8 @@ std::optional<Value> slide_along_longer_axis(Rewriter& graph, Value value) {
   constexpr int64_t kNarrow = 6;
   auto conv = graph.producer<ir::Conv>(value);
   if (!conv || conv->op.window.size() != 2 || conv->op.groups == 1 ||
-      std::ssize(conv->inputs) > conv->op.first_operand() || conv->op.gated)
+      std::ssize(conv->inputs) > conv->op.first_operand() || conv->op.gated ||
+      !conv->op.picks.empty())
     return std::nullopt;
   const ir::Dims shape = graph.shape(value);
   const auto sizes = ir::numbers(std::span(shape).subspan(1));

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "platform/float_state.h"
+#include "swath/error.h"
 
 namespace swath::runtime {
 namespace {
@@ -14,12 +15,17 @@ void grow(std::vector<T>& items, std::size_t size) {
 
 }  // namespace
 
-void Executor::run(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+void Executor::run(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                   const Progress& progress) {
   // Reserving for both spares a later run the allocation.
   reserve(plan);
   if (plan.alone) reserve(*plan.alone);
   const Plan& chosen = plan.alone && !pool_.is_helpful() ? *plan.alone : plan;
   bind(chosen, inputs, outputs);
+  // A short run is over before anyone could ask.
+  constexpr double kShortRunCycles = 2e7;
+  if (progress && chosen.cycles({0, std::ssize(chosen.steps)}) > kShortRunCycles)
+    return run_reporting(chosen, progress);
   run_regions(chosen, /*timed=*/false);
 }
 
@@ -37,8 +43,7 @@ std::vector<Timing> Executor::run_timed(const Plan& plan, std::span<const Tensor
 }
 
 void Executor::reserve(const Plan& plan) {
-  const int64_t bytes =
-      checked_add(plan.arena_bytes, checked_multiply(plan.thread_bytes, plan.threads));
+  const int64_t bytes = plan.bytes();
   if (bytes > capacity_) {
     capacity_ = 0;
     memory_.reset();
@@ -73,6 +78,40 @@ void Executor::run_regions(const Plan& plan, bool timed) {
     pool_.run(static_cast<int>(region.tasks.size()), [&](int task, int thread) {
       for (const Band& band : region.tasks[task]) run_band(plan, band, thread, timed);
     });
+  }
+}
+
+void Executor::run_reporting(const Plan& plan, const Progress& progress) {
+  constexpr auto kInterval = std::chrono::milliseconds(20);
+  const platform::ScopedFloatState float_state;
+  const double total = plan.cycles({0, std::ssize(plan.steps)});
+  double before = 0;
+  auto next_report = Timing::Clock::now() + kInterval;
+  std::atomic<bool> has_stopped = false;
+  std::exception_ptr reason;
+  for (const Region& region : plan.regions) {
+    const double cycles = plan.cycles(region.steps);
+    double bands = 0;
+    for (const Task& task : region.tasks) bands += static_cast<double>(task.size());
+    std::atomic<int> bands_done = 0;
+    pool_.run(static_cast<int>(region.tasks.size()), [&](int task, int thread) {
+      for (const Band& band : region.tasks[task]) {
+        if (has_stopped.load(std::memory_order_relaxed)) return;
+        run_band(plan, band, thread, /*timed=*/false);
+        const int done = bands_done.fetch_add(1, std::memory_order_relaxed);
+        if (thread != 0 || Timing::Clock::now() < next_report) continue;
+        try {
+          if (!progress((before + cycles * done / bands) / total))
+            throw Error(Error::Kind::kCancelled, "the run was cancelled");
+        } catch (...) {
+          reason = std::current_exception();
+          has_stopped = true;
+        }
+        next_report = Timing::Clock::now() + kInterval;
+      }
+    });
+    if (reason) std::rethrow_exception(reason);
+    before += cycles;
   }
 }
 

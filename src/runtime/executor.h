@@ -9,6 +9,7 @@
 
 #include "platform/thread_pool.h"
 #include "runtime/plan.h"
+#include "swath/model.h"
 
 namespace swath::runtime {
 
@@ -27,7 +28,8 @@ class Executor {
   explicit Executor(platform::ThreadPool& pool) : pool_(pool), threads_(pool.threads()) {}
 
   // The tensors must have the plan's types and shapes.
-  void run(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs);
+  void run(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs,
+           const Progress& progress = {});
 
   // The same, timing every action.
   std::vector<Timing> run_timed(const Plan& plan, std::span<const Tensor> inputs,
@@ -45,6 +47,7 @@ class Executor {
   void reserve(const Plan& plan);
   void bind(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs);
   void run_regions(const Plan& plan, bool timed);
+  void run_reporting(const Plan& plan, const Progress& progress);
   void run_band(const Plan& plan, const Band& band, int thread, bool timed);
 
   platform::ThreadPool& pool_;

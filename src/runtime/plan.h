@@ -105,6 +105,17 @@ struct Plan {
   // The plan for one thread, for when the others are no help. Null if this is that plan.
   std::unique_ptr<const Plan> alone;
 
+  int64_t bytes() const {
+    return checked_add(arena_bytes, checked_multiply(thread_bytes, threads));
+  }
+
+  double cycles(Range some_steps) const {
+    double sum = 0;
+    for (int64_t step = some_steps.begin; step < some_steps.end; ++step)
+      sum += steps[step].predicted_cycles;
+    return sum;
+  }
+
   // For each buffer, the steps from the first to the last that touch it.
   std::vector<Range> buffer_uses() const {
     std::vector<Range> uses(buffers.size());

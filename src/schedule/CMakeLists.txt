@@ -1,3 +1,4 @@
 swath_layer(schedule
-  SOURCES bands.cpp memory.cpp placement.cpp regions.cpp rows.cpp schedule.cpp tracer.cpp
+  SOURCES bands.cpp memory.cpp placement.cpp regions.cpp rows.cpp schedule.cpp 
+          strips.cpp tracer.cpp
   USES swath_lower)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "lower/cost_model.h"
+#include "schedule/strips.h"
 
 namespace swath::schedule {
 namespace {
@@ -11,8 +12,10 @@ namespace {
 using runtime::Band;
 using runtime::Task;
 
-Task list_actions(Tracer& tracer, const RegionShape& shape, const Share& share) {
+Task list_actions(Tracer& tracer, const RegionShape& shape, const Share& share, int64_t strip) {
   const Range steps = shape.steps;
+  const std::vector<runtime::Box> within =
+      trace_strip(tracer, steps, share.within, strip, shape.strips);
   const Rows& last = tracer.rows(steps.end - 1);
   std::vector<int64_t> done;  // By step: the first row that is still to be computed.
   for (const Range rows : tracer.trace(steps, share.rows)) done.push_back(rows.begin);
@@ -26,9 +29,9 @@ Task list_actions(Tracer& tracer, const RegionShape& shape, const Share& share) 
       int64_t& first = done[step - steps.begin];
       const Range next{first, std::max(first, needed[step - steps.begin].end)};
       const Rows& rows = tracer.rows(step);
-      rows.for_each_box(
-          next, step == steps.end - 1 ? share.within : rows.whole(),
-          [&](const runtime::Box& box) { band.actions.push_back({static_cast<int>(step), box}); });
+      rows.for_each_box(next, within[step - steps.begin], [&](const runtime::Box& box) {
+        if (box.size() > 0) band.actions.push_back({static_cast<int>(step), box});
+      });
       first = next.end;
     }
   }
@@ -98,10 +101,12 @@ void add_upcoming(const runtime::Plan& plan, Range steps, int64_t most_bytes, Ta
 
 void add_region(runtime::Plan& plan, Tracer& tracer, const RegionShape& shape,
                 const platform::Caches& caches) {
-  runtime::Region& region = plan.regions.emplace_back(runtime::Region{shape.steps});
+  std::vector<Task> strips;
   for (int64_t task = 0; task < shape.tasks; ++task) {
-    region.tasks.push_back(list_actions(tracer, shape, tracer.share(shape, task)));
+    for (int64_t strip = 0; strip < shape.strips; ++strip)
+      strips.push_back(list_actions(tracer, shape, tracer.share(shape, task), strip));
   }
+  narrow_windows(plan, tracer, shape);
   for (int64_t step = shape.steps.begin; step < shape.steps.end; ++step) {
     plan.steps[step].predicted_cycles = shape.cycles[step - shape.steps.begin];
     const int index = plan.steps[step].output.buffer;
@@ -109,12 +114,15 @@ void add_region(runtime::Plan& plan, Tracer& tracer, const RegionShape& shape,
     if (step == shape.steps.end - 1 || buffer.home == runtime::Buffer::Home::kWindow) continue;
     buffer.home = runtime::Buffer::Home::kWindow;
     buffer.elements = 0;
-    for (Task& task : region.tasks) {
+    for (Task& task : strips) {
       buffer.elements = std::max(buffer.elements, add_slides(plan, index, task));
     }
   }
-  for (Task& task : region.tasks) {
-    add_upcoming(plan, shape.steps, lower::CostModel(caches).cache_budget(), task);
+  runtime::Region& region =
+      plan.regions.emplace_back(runtime::Region{shape.steps, std::vector<Task>(shape.tasks)});
+  for (int64_t index = 0; Task & strip : strips) {
+    add_upcoming(plan, shape.steps, lower::CostModel(caches).cache_budget(), strip);
+    std::ranges::move(strip, std::back_inserter(region.tasks[index++ / shape.strips]));
   }
 }
 

@@ -136,17 +136,7 @@ class Placer {
       return place_stage(value);
     }
     Location view = location_of(node.inputs[0]);
-    if (const auto* transpose = node.as<ir::Transpose>()) {
-      view.layout = view.layout.transposed(transpose->order);
-    } else if (const auto* slice = node.as<ir::Slice>()) {
-      for (int axis = 0; const ir::Slice::Axis& range : slice->axes) {
-        const int64_t start = range.start.evaluate(binding_.symbols);
-        view.layout = view.layout.sliced(axis, start, shape(value)[axis], range.step);
-        ++axis;
-      }
-    } else {
-      view.layout = view.layout.broadcast_to(shape(value));
-    }
+    view.layout = *view_layout(node, view.layout, binding_, value);
     return view;
   }
 
@@ -222,6 +212,19 @@ class Placer {
 
 runtime::Plan place(lower::Program& program, const ir::Binding& binding) {
   return Placer(program, binding).run();
+}
+
+std::optional<Layout> view_layout(const ir::Node& node, Layout input, const ir::Binding& binding,
+                                  Value value) {
+  const Shape& shape = binding.shapes[value];
+  if (node.as<ir::Reshape>()) return input.reshaped(shape);
+  if (node.as<ir::Broadcast>()) return input.broadcast_to(shape);
+  if (const auto* transpose = node.as<ir::Transpose>()) return input.transposed(transpose->order);
+  for (int axis = 0; const ir::Slice::Axis& range : node.as<ir::Slice>()->axes) {
+    input = input.sliced(axis, range.start.evaluate(binding.symbols), shape[axis], range.step);
+    ++axis;
+  }
+  return input;
 }
 
 }  // namespace swath::schedule

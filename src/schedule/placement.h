@@ -13,4 +13,9 @@ namespace swath::schedule {
 // Gives a plan with its outputs, buffers and steps.
 runtime::Plan place(lower::Program& program, const ir::Binding& binding);
 
+// The layout of `value`, which `node` makes by a Transpose, Slice, Broadcast or Reshape. Nothing if
+// a reshape needs a copy.
+std::optional<runtime::Layout> view_layout(const ir::Node& node, runtime::Layout input,
+                                           const ir::Binding& binding, ir::Value value);
+
 }  // namespace swath::schedule

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "lower/cost_model.h"
+#include "schedule/strips.h"
 
 namespace swath::schedule {
 namespace {
@@ -14,6 +15,12 @@ using runtime::Work;
 
 // Longer regions rarely fit the cache, and planning takes time in proportion to this.
 constexpr int64_t kMaxSteps = 8;
+// To save memory, a region may span a whole network, with its skip connections in windows.
+constexpr int64_t kMaxFrugalSteps = 256;
+// Strips are tried where so many rows are far too much for the cache, and made to hold as many.
+constexpr int64_t kStripRows = 8;
+// Narrower ones would spend too much on their edges.
+constexpr int64_t kLeastColumns = 48;
 
 struct Candidate {
   RegionShape shape;
@@ -22,7 +29,7 @@ struct Candidate {
 
 // What a region does for some rows of its output.
 struct Load {
-  std::array<Work, kMaxSteps> work{};  // By step.
+  std::vector<Work> work;  // By step.
   double weight_bytes = 0;
   double inner_bytes = 0;  // Of the tensors that exist only inside.
   double outer_bytes = 0;
@@ -32,12 +39,15 @@ struct Load {
 
 class Chooser {
  public:
-  Chooser(Tracer& tracer, const lower::Target& target, int threads)
+  Chooser(Tracer& tracer, const lower::Target& target, int threads,
+          std::optional<int64_t> frugal_rows)
       : tracer_(tracer),
         plan_(tracer.plan()),
         target_(target),
         model_(target.caches),
-        threads_(threads) {}
+        threads_(threads),
+        is_frugal_(frugal_rows.has_value()),
+        band_rows_(frugal_rows ? frugal_rows : target.forced.band_rows) {}
 
   // The best cut of the first `end` steps is the best of fewer, and one more region.
   std::vector<RegionShape> run() {
@@ -45,33 +55,51 @@ class Chooser {
     std::vector<Candidate> best(count + 1);
     best[0].cycles = 0;
     for (int64_t end = 1; end <= count; ++end) {
-      for (int64_t begin = end - 1; begin >= std::max<int64_t>(0, end - kMaxSteps); --begin) {
+      for (int64_t begin = end - 1;
+           begin >= std::max<int64_t>(0, end - (is_frugal_ ? kMaxFrugalSteps : kMaxSteps));
+           --begin) {
+        // A step of one band would have all that comes before it computed at once.
+        if (is_frugal_ && begin < end - 1 && is_one_band(begin + 1) && !is_one_band(begin)) break;
         if (begin < end - 1 && !tracer_.can_fuse({begin, end})) continue;
-        Candidate candidate = best_shape({begin, end});
-        if (target_.forced.band_rows) candidate.cycles = 1;
-        candidate.cycles += best[begin].cycles;
+        Candidate candidate = is_frugal_
+                                  ? Candidate{{.steps = {begin, end}}, 1 + arena_bytes(end - 1)}
+                                  : best_shape({begin, end});
+        if (target_.forced.band_rows && !is_frugal_) candidate.cycles = 1;
+        candidate.cycles += best[begin].cycles + CostModel::holding_cycles(arena_bytes(end - 1));
         if (candidate.cycles < best[end].cycles) best[end] = std::move(candidate);
       }
     }
     std::vector<RegionShape> shapes;
     for (int64_t end = count; end > 0; end = shapes.back().steps.begin) {
-      shapes.push_back(std::move(best[end].shape));
+      shapes.push_back(is_frugal_ ? best_shape(best[end].shape.steps).shape
+                                  : std::move(best[end].shape));
     }
     std::ranges::reverse(shapes);
     return shapes;
   }
 
  private:
+  bool is_one_band(int64_t step) const {
+    return tracer_.rows(step).grains_in(tracer_.rows(step).all()) == 1;
+  }
+
+  double arena_bytes(int64_t step) const {
+    const runtime::Buffer& buffer = plan_.buffers[plan_.steps[step].output.buffer];
+    return buffer.home == runtime::Buffer::Home::kArena
+               ? static_cast<double>(buffer.elements * buffer.element_bytes)
+               : 0;
+  }
+
   Candidate best_shape(Range steps) {
     const Rows& rows = tracer_.rows(steps.end - 1);
     // On one thread, steps whose tensors share the cache anyway gain nothing from a region.
-    const bool gains = steps.size() == 1 || target_.forced.band_rows || !are_small(steps);
+    const bool gains = steps.size() == 1 || band_rows_ || !are_small(steps);
     Candidate best = gains ? estimate({.steps = steps}) : Candidate{};
     const auto consider = [&](int axis, int64_t grains) {
       // Few threads may be best where there are many, and the work is small.
       for (int64_t tasks = std::min<int64_t>(threads_, grains); tasks > 1; tasks /= 2) {
         Candidate other = estimate({.steps = steps, .axis = axis, .tasks = tasks});
-        if (other.cycles < best.cycles || (target_.forced.band_rows && best.shape.tasks == 1)) {
+        if (other.cycles < best.cycles || (band_rows_ && best.shape.tasks == 1)) {
           best = std::move(other);
         }
       }
@@ -96,8 +124,41 @@ class Chooser {
 
   Candidate estimate(RegionShape shape) {
     const Share share = largest_share(shape);
-    const Load task = load_of(shape.steps, share.rows, share.within);
-    const Load band = choose_bands(shape, share, task);
+    Candidate best = estimate_strip(shape, share);
+    // Only a region that has needed many bands can have rows that are too long.
+    const bool has_low_bands = best.shape.bands * kStripRows > 2 * share.rows.size();
+    if (shape.axis != RegionShape::kByRows || is_frugal_ ||
+        (!has_low_bands && !target_.forced.strips))
+      return best;
+    const Range rows =
+        tracer_.rows(shape.steps.end - 1)
+            .widened(share.rows.intersect({share.rows.begin, share.rows.begin + kStripRows}));
+    const Load load =
+        load_of(shape.steps, rows, trace_strip(tracer_, shape.steps, share.within, 0, 1));
+    const auto filling = static_cast<int64_t>(load.tensor_bytes() / room_beside(load)) + 1;
+    if (filling <= kStripRows / 2 && !target_.forced.strips) return best;
+    const int64_t most =
+        most_strips(tracer_, shape.steps, target_.forced.strips ? 1 : kLeastColumns);
+    // Wider strips have lower bands, but fewer edges.
+    for (const int64_t strips : {filling, ceil_div(filling, 2)}) {
+      shape.strips = std::min(most, target_.forced.strips.value_or(strips));
+      Candidate other = estimate_strip(shape, share);
+      if (other.cycles < best.cycles || target_.forced.strips) best = std::move(other);
+    }
+    return best;
+  }
+
+  // Weights that cannot stay are read again for each band, so there should be few.
+  double room_beside(const Load& load) const {
+    return load.weight_bytes <= budget() * 3 / 4 ? budget() - load.weight_bytes : 4 * budget();
+  }
+
+  // Takes the middle strip for each.
+  Candidate estimate_strip(RegionShape shape, const Share& share) {
+    const std::vector<Box> within =
+        trace_strip(tracer_, shape.steps, share.within, shape.strips / 2, shape.strips);
+    const Load task = load_of(shape.steps, share.rows, within);
+    const Load band = choose_bands(shape, share, within, task);
     const auto bands = static_cast<double>(shape.bands);
     const bool weights_stay = band.weight_bytes + band.tensor_bytes() <= budget();
 
@@ -113,8 +174,9 @@ class Chooser {
       // Sliding a window moves the rows that two bands share.
       work.moves += 2 * std::max(0.0, bands * band.inner_bytes - task.inner_bytes) /
                     static_cast<double>(target_.lanes() * lower::kFloatBytes * shape.steps.size());
-      shape.cycles.push_back(model_.cycles(work) +
-                             shared / static_cast<double>(shape.steps.size()));
+      shape.cycles.push_back(
+          static_cast<double>(shape.strips) *
+          (model_.cycles(work) + shared / static_cast<double>(shape.steps.size())));
     }
     const double cycles = std::reduce(shape.cycles.begin(), shape.cycles.end());
     return {std::move(shape), cycles};
@@ -127,35 +189,34 @@ class Chooser {
   }
 
   // Takes the fewest bands that fit the cache, and returns the load of one.
-  Load choose_bands(RegionShape& shape, const Share& share, const Load& task) {
+  Load choose_bands(RegionShape& shape, const Share& share, std::span<const Box> within,
+                    const Load& task) {
     const Rows& rows = tracer_.rows(shape.steps.end - 1);
     const int64_t most = rows.grains_in(share.rows);
-    if (target_.forced.band_rows) {
-      shape.bands = std::min(most, ceil_div(share.rows.size(), *target_.forced.band_rows));
+    if (band_rows_) {
+      shape.bands = std::min(most, ceil_div(share.rows.size(), *band_rows_));
       return task;
     }
-    // Weights that cannot stay are read again for each band, so there should be few.
-    const double room =
-        task.weight_bytes <= budget() * 3 / 4 ? budget() - task.weight_bytes : 4 * budget();
+    const double room = room_beside(task);
     Load band = task;
     while (band.tensor_bytes() > room && shape.bands < most) {
       const double wanted = static_cast<double>(shape.bands) * band.tensor_bytes() / room;
       shape.bands = std::min(most, static_cast<int64_t>(wanted) + 1);
-      band =
-          load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), share.within);
+      band = load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), within);
     }
     return band;
   }
 
-  Load load_of(Range steps, Range last_rows, const Box& last_within) {
-    Load load;
+  Load load_of(Range steps, Range last_rows, std::span<const Box> within) {
+    Load load{std::vector<Work>(steps.size())};
     const std::span<const Range> traced = tracer_.trace(steps, last_rows);
     for (int64_t index = 0; index < steps.size(); ++index) {
       const runtime::Step& step = plan_.steps[steps.begin + index];
       const Rows& rows = tracer_.rows(steps.begin + index);
       const bool is_last = index == steps.size() - 1;
       double weight_bytes = 0;
-      rows.for_each_box(traced[index], is_last ? last_within : rows.whole(), [&](const Box& box) {
+      rows.for_each_box(traced[index], within[index], [&](const Box& box) {
+        if (box.size() == 0) return;
         const Work work = step.stage->work(box);
         load.work[index] += work;
         weight_bytes = work.weight_bytes;
@@ -186,12 +247,15 @@ class Chooser {
   const lower::Target& target_;
   CostModel model_;
   int threads_;
+  bool is_frugal_;
+  std::optional<int64_t> band_rows_;
 };
 
 }  // namespace
 
-std::vector<RegionShape> choose_regions(Tracer& tracer, const lower::Target& target, int threads) {
-  return Chooser(tracer, target, threads).run();
+std::vector<RegionShape> choose_regions(Tracer& tracer, const lower::Target& target, int threads,
+                                        std::optional<int64_t> frugal_rows) {
+  return Chooser(tracer, target, threads, frugal_rows).run();
 }
 
 }  // namespace swath::schedule

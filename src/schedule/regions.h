@@ -1,4 +1,5 @@
 // Groups steps into regions, and cuts each into tasks and bands, for the least predicted time.
+// With `frugal_rows` it goes for the least memory instead, in bands of so many rows.
 #pragma once
 
 #include <vector>
@@ -8,6 +9,7 @@
 
 namespace swath::schedule {
 
-std::vector<RegionShape> choose_regions(Tracer& tracer, const lower::Target& target, int threads);
+std::vector<RegionShape> choose_regions(Tracer& tracer, const lower::Target& target, int threads,
+                                        std::optional<int64_t> frugal_rows);
 
 }  // namespace swath::schedule

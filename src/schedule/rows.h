@@ -21,6 +21,7 @@ class Rows {
   // Whether the rows lie in memory one after another, evenly spaced.
   bool are_in_order() const { return pitch_ > 0; }
 
+  int64_t pitch() const { return pitch_; }
   // The rows that hold any of these elements of the buffer. They must be in order.
   Range holding(Range elements) const;
 

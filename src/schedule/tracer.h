@@ -16,7 +16,8 @@ struct RegionShape {
   Range steps;
   int axis = kByRows;  // Only a region of one step is cut along another axis.
   int64_t tasks = 1;
-  int64_t bands = 1;           // In each task.
+  int64_t strips = 1;          // Of columns, in each task.
+  int64_t bands = 1;           // In each strip.
   std::vector<double> cycles;  // Predicted, by step.
 };
 

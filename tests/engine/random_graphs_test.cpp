@@ -38,6 +38,7 @@ TEST(RandomGraphs, EqualTheReferenceAndHaveTheSameBitsHoweverTheyAreCut) {
     for (const int threads : {1, 2, 3, 8}) {
       choices.threads = threads;
       choices.forced.band_rows = random.one_of<std::optional<int64_t>>({std::nullopt, 1, 2, 5});
+      choices.forced.strips = random.one_of<std::optional<int64_t>>({std::nullopt, 2, 3});
       const std::vector<Tensor> shared = make_model(graph, choices).run(inputs);
       for (std::size_t i = 0; i < expected.size(); ++i) {
         ASSERT_TRUE(have_same_bits(shared[i], alone[i])) << threads << " threads, output " << i;

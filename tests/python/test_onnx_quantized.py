@@ -104,7 +104,7 @@ def network(*, with_transposed):
         node("Sigmoid", ["d0"], ["d1"]),
         node("Mul", ["d0", "d1"], ["d"]),
         node("GlobalAveragePool", ["d"], ["g0"]),
-        node("Conv", ["g0", "w2", "b0"], ["g"]),
+        node("Conv", ["g0", "w2", "b2"], ["g"]),
         node("Mul", ["d", "g"], ["e"]),
         node("Add", ["e", "a"], ["s"]),
         node("MaxPool", ["s"], ["m"], **window),
@@ -123,6 +123,7 @@ def network(*, with_transposed):
     shapes = {
         "w0": (20, 3, 3, 3),
         "b0": (20,),
+        "b2": (20,),
         "w1": (20, 1, 3, 3),
         "w2": (20, 20, 1, 1),
         "w3": (40, 40, 2, 2),

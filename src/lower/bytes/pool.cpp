@@ -39,17 +39,17 @@ class BytePoolStage final : public Stage {
 
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch scratch) const override {
-    const auto [pixels, rows] = take(box, scratch);
+    const Memory memory = take(box, scratch);
     const Layout& data = inputs[0].layout;
     const int axis = geometry_.column_axis();
-    zones_.for_each(box, [&, pixels = pixels, rows = rows](const Box& zone, const Box& taps) {
+    zones_.for_each(box, [&](const Box& zone, const Box& taps) {
       const Box first_taps = taps.with(axis, {taps[axis].begin, taps[axis].begin + 1});
-      list_pixels(geometry_, zone, data, pixels);
-      list_runs(geometry_, first_taps, data, 1, 0, rows);
+      list_pixels(geometry_, zone, data, memory.pixels);
+      list_runs(geometry_, first_taps, data, 1, 0, memory.rows);
       Loops<1> runs(zone.pixels(), {&output.layout});
       const auto run = runs.take_innermost();
       kernels::BytePoolArgs args{.input = inputs[0].as<kernels::Byte>() + box.channels().begin,
-                                 .row_offsets = rows.first(first_taps.size()),
+                                 .row_offsets = memory.rows.first(first_taps.size()),
                                  .taps = taps[axis].size(),
                                  .tap_stride = geometry_.along(axis).dilation * data.strides[axis],
                                  .channels = box.channels().size(),
@@ -60,7 +60,7 @@ class BytePoolStage final : public Stage {
       }
       int64_t first = 0;
       runs.for_each([&](const auto& offsets) {
-        args.pixel_offsets = pixels.subspan(first, run.size);
+        args.pixel_offsets = memory.pixels.subspan(first, run.size);
         args.output = output.as<kernels::Byte>() + offsets[0] + box.channels().begin;
         target_.kernels.bytes.pool(args);
         first += run.size;
@@ -73,7 +73,12 @@ class BytePoolStage final : public Stage {
     return (op_.kind == ir::Pool::Kind::kAverage ? taps : geometry_.taps()).size();
   }
 
-  std::pair<std::span<int64_t>, std::span<int64_t>> take(const Box& box, Scratch& scratch) const {
+  struct Memory {
+    std::span<int64_t> pixels;
+    std::span<int64_t> rows;
+  };
+
+  Memory take(const Box& box, Scratch& scratch) const {
     return {scratch.take<int64_t>(box.pixels().size()),
             scratch.take<int64_t>(geometry_.taps().pixels().size())};
   }

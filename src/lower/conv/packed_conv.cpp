@@ -83,7 +83,7 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
     // Larger tiles let a sample disturb outputs whose window misses it.
     if (method == ConvMethod::kWinograd4 && target_.precision == Precision::kHighest) continue;
     auto scheme = WinogradScheme::of(geometry.window, method == ConvMethod::kWinograd2 ? 2 : 4);
-    if (!scheme) continue;
+    if (!scheme || target_.streams) continue;
     const double cost =
         cycles(method, winograd_work(target_, geometry, *scheme, part.filters, all));
     if (cost >= least) continue;

@@ -45,16 +45,17 @@ int64_t fixed_input(Node& node, int index) {
   return fixed_length(numbers.front());
 }
 
-// `x` is [..., samples, parts]. Samples past the transform's length are dropped, and missing ones
-// count as zeros.
-Operand transformed(const Operand& x, const Transform& transform) {
-  const int axis = x.rank() - 2;
-  if (!is_float(x.dtype()) || (x.size(axis + 1) != 1 && x.size(axis + 1) != 2)) {
+int64_t parts_of(const Operand& x) {
+  const ir::Dim parts = x.shape().back();
+  if (!is_float(x.dtype()) || (parts != 1 && parts != 2))
     throw malformed("expected floats with a last axis of 1 or 2, but got {}{}", name_of(x.dtype()),
                     x.shape());
-  }
-  const int64_t parts = x.size(axis + 1).number();
-  const int64_t samples = std::min(fixed_length(x.size(axis)), transform.inputs());
+  return parts.number();
+}
+
+// From `samples` numbers like those of `x` to the transform's outputs.
+Operand matrix_for(const Operand& x, const Transform& transform, int64_t samples) {
+  const int64_t parts = parts_of(x);
   const Shape shape = {checked_multiply(samples, parts),
                        checked_multiply(transform.outputs(), transform.output_parts())};
   expect_small_table(checked_product(shape));
@@ -72,10 +73,19 @@ Operand transformed(const Operand& x, const Transform& transform) {
   };
   const Operand matrix(x.builder(), x.builder().constant({DType::kFloat64, shape, recipe}));
 
+  return matrix.cast(x.dtype());
+}
+
+// `x` is [..., samples, parts]. Samples past the transform's length are dropped, and missing ones
+// count as zeros.
+Operand transformed(const Operand& x, const Transform& transform) {
+  const int axis = x.rank() - 2;
+  const int64_t samples = std::min(fixed_length(x.size(axis)), transform.inputs());
+  const Operand matrix = matrix_for(x, transform, samples);
   ir::Dims sizes = sizes_between(x.shape(), 0, axis);
-  const Operand rows = x.slice(axis, {0, samples}).reshape({ir::product(sizes), shape[0]});
+  const Operand rows = x.slice(axis, {0, samples}).reshape({ir::product(sizes), matrix.size(0)});
   sizes.insert(sizes.end(), {transform.outputs(), transform.output_parts()});
-  return rows.matmul(matrix.cast(x.dtype())).reshape(sizes);
+  return rows.matmul(matrix).reshape(sizes);
 }
 
 int64_t read_dft_axis(Node& node) {
@@ -101,22 +111,19 @@ Outputs dft(Node& node) {
   return {transformed(x.transpose(swapped), transform).transpose(swapped)};
 }
 
-// [batch, samples, parts] as [batch, frames, length, parts].
-Operand frames_of(const Operand& signal, int64_t length, int64_t step) {
-  expect_small_table(checked_multiply(length, length));
-  const ir::Dim count = floor_div(signal.size(1) - length, step) + 1;
-  std::vector<Operand> samples;
-  for (int64_t i = 0; i < length; ++i) samples.push_back(signal.slice(1, {i, count, step}));
-  return stack(samples, 2);
-}
-
 Outputs stft(Node& node) {
   const Operand signal = node.input_with_rank(0, 3);
   const int64_t length =
       node.has_input(3) ? fixed_input(node, 3) : fixed_length(node.input_with_rank(2, 1).size(0));
-  Operand frames = frames_of(signal, length, fixed_input(node, 1));
-  if (node.has_input(2)) frames = frames * node.input(2).reshape({length, 1});
-  return {transformed(frames, {length, false, node.flag("onesided", true)})};
+  const Transform transform{length, false, node.flag("onesided", true)};
+  const int64_t outputs = 2 * transform.outputs();
+  Operand filters =
+      matrix_for(signal, transform, length).reshape({length, parts_of(signal), outputs});
+  if (node.has_input(2)) filters = filters * node.input(2).reshape({length, 1, 1});
+  const Operand bins =
+      signal.then(ir::Conv{{{length, fixed_input(node, 1)}}},
+                  {filters.transpose({2, 1, 0}), signal.scalar(0).broadcast({outputs})});
+  return {bins.reshape({bins.size(0), bins.size(1), transform.outputs(), 2})};
 }
 
 constexpr auto kOperators = std::to_array<Operator>({
