@@ -36,6 +36,9 @@ void expect_possible(std::size_t bytes) {
 
 std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   expect_possible(bytes);
+  // From this size on malloc maps fresh pages each time, and huge ones take far fewer faults.
+  constexpr std::size_t kAlwaysFresh = 32 << 20;
+  if (bytes >= kAlwaysFresh) return allocate_pages(bytes);
   // Aligning by hand lets malloc hand the same block back next time; aligned_alloc splits it.
   std::size_t space = bytes + kAlignment;
   void* const block = std::malloc(space);

@@ -17,8 +17,10 @@ using runtime::Work;
 constexpr int64_t kMaxSteps = 8;
 // To save memory, a region may span a whole network, with its skip connections in windows.
 constexpr int64_t kMaxFrugalSteps = 256;
-// Strips are tried where so many rows are far too much for the cache, and made to hold as many.
-constexpr int64_t kStripRows = 8;
+// A strip goes in bands of so many rows, which take about so many times the cache's budget. Any
+// one step then still works within the cache, and the edges are a small share.
+constexpr int64_t kStripRows = 4;
+constexpr double kStripBudgets = 1.25;
 // Narrower ones would spend too much on their edges.
 constexpr int64_t kLeastColumns = 48;
 
@@ -122,39 +124,10 @@ class Chooser {
     return 3 * bytes <= budget();
   }
 
+  // A region whose rows are too long goes in strips, of which the middle one stands for each.
   Candidate estimate(RegionShape shape) {
     const Share share = largest_share(shape);
-    Candidate best = estimate_strip(shape, share);
-    // Only a region that has needed many bands can have rows that are too long.
-    const bool has_low_bands = best.shape.bands * kStripRows > 2 * share.rows.size();
-    if (shape.axis != RegionShape::kByRows || is_frugal_ ||
-        (!has_low_bands && !target_.forced.strips))
-      return best;
-    const Range rows =
-        tracer_.rows(shape.steps.end - 1)
-            .widened(share.rows.intersect({share.rows.begin, share.rows.begin + kStripRows}));
-    const Load load =
-        load_of(shape.steps, rows, trace_strip(tracer_, shape.steps, share.within, 0, 1));
-    const auto filling = static_cast<int64_t>(load.tensor_bytes() / room_beside(load)) + 1;
-    if (filling <= kStripRows / 2 && !target_.forced.strips) return best;
-    const int64_t most =
-        most_strips(tracer_, shape.steps, target_.forced.strips ? 1 : kLeastColumns);
-    // Wider strips have lower bands, but fewer edges.
-    for (const int64_t strips : {filling, ceil_div(filling, 2)}) {
-      shape.strips = std::min(most, target_.forced.strips.value_or(strips));
-      Candidate other = estimate_strip(shape, share);
-      if (other.cycles < best.cycles || target_.forced.strips) best = std::move(other);
-    }
-    return best;
-  }
-
-  // Weights that cannot stay are read again for each band, so there should be few.
-  double room_beside(const Load& load) const {
-    return load.weight_bytes <= budget() * 3 / 4 ? budget() - load.weight_bytes : 4 * budget();
-  }
-
-  // Takes the middle strip for each.
-  Candidate estimate_strip(RegionShape shape, const Share& share) {
+    shape.strips = count_strips(shape, share);
     const std::vector<Box> within =
         trace_strip(tracer_, shape.steps, share.within, shape.strips / 2, shape.strips);
     const Load task = load_of(shape.steps, share.rows, within);
@@ -182,6 +155,23 @@ class Chooser {
     return {std::move(shape), cycles};
   }
 
+  int64_t count_strips(const RegionShape& shape, const Share& share) {
+    if (shape.axis != RegionShape::kByRows) return 1;
+    // The edges of a long region are wide, so strips are a late resort there.
+    if (is_frugal_ && *band_rows_ > 2 * kStripRows) return 1;
+    if (target_.forced.strips)
+      return std::min(*target_.forced.strips, most_strips(tracer_, shape.steps, 1));
+    double band_bytes = 0;
+    for (int64_t step = shape.steps.begin; step < shape.steps.end; ++step) {
+      const runtime::Location& output = plan_.steps[step].output;
+      const Rows& rows = tracer_.rows(step);
+      band_bytes += bytes_of(output, rows.whole()) / static_cast<double>(rows.all().size()) *
+                    static_cast<double>(std::min(kStripRows, share.rows.size()));
+    }
+    const auto strips = static_cast<int64_t>(band_bytes / (kStripBudgets * budget()));
+    return strips < 2 ? 1 : std::min(strips, most_strips(tracer_, shape.steps, kLeastColumns));
+  }
+
   Share largest_share(const RegionShape& shape) const {
     const auto size = [](const Share& share) { return share.rows.size() * share.within.size(); };
     return std::max(tracer_.share(shape, shape.tasks - 1), tracer_.share(shape, 0),
@@ -197,7 +187,13 @@ class Chooser {
       shape.bands = std::min(most, ceil_div(share.rows.size(), *band_rows_));
       return task;
     }
-    const double room = room_beside(task);
+    if (shape.strips > 1) {
+      shape.bands = std::min(most, ceil_div(share.rows.size(), kStripRows));
+      return load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), within);
+    }
+    // Weights that cannot stay are read again for each band, so there should be few.
+    const double room =
+        task.weight_bytes <= budget() * 3 / 4 ? budget() - task.weight_bytes : 4 * budget();
     Load band = task;
     while (band.tensor_bytes() > room && shape.bands < most) {
       const double wanted = static_cast<double>(shape.bands) * band.tensor_bytes() / room;

@@ -28,7 +28,7 @@ runtime::Plan plan_for(lower::Program& program, const ir::Binding& binding, int 
 runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, int threads,
                           int64_t limit) {
   int64_t least = std::numeric_limits<int64_t>::max();
-  for (const std::optional<int64_t> rows : {std::optional<int64_t>(), {32}, {8}, {1}}) {
+  for (const std::optional<int64_t> rows : {std::optional<int64_t>(), {128}, {32}, {8}, {1}}) {
     for (const int count : std::set<int, std::greater<>>{threads, 1}) {
       runtime::Plan plan = plan_for(program, binding, count, rows);
       if (plan.bytes() <= limit) return plan;
@@ -46,6 +46,14 @@ runtime::Plan make_plan(lower::Program& program, std::span<const Tensor> inputs,
   if (const auto limit = program.target().memory_limit)
     return plan_within(program, binding, threads, *limit);
   runtime::Plan plan = plan_for(program, binding, threads, std::nullopt);
+  // Skip connections keep large tensors alive. Past this, some time is worth a third of the memory.
+  constexpr int64_t kTooManyBytes = int64_t{1} << 30;
+  if (plan.bytes() > kTooManyBytes) {
+    for (const int64_t rows : {128, 32, 16}) {
+      runtime::Plan frugal = plan_for(program, binding, threads, rows);
+      if (frugal.bytes() < plan.bytes() * 2 / 3) return frugal;
+    }
+  }
   const auto is_shared = [](const runtime::Region& region) { return region.tasks.size() > 1; };
   // Waiting for a worker costs a long run little, and its plan is large.
   constexpr double kLongRunCycles = 1e9;

@@ -67,7 +67,7 @@ class TestUsage:
     @pytest.mark.parametrize(
         ("arguments", "cause"),
         [
-            ("", "run, bench or profile"),
+            ("", "run, bench, profile or stream"),
             ("walk", "walk"),
             ("run net.onnx", "INPUT"),
             ("run absent.onnx x.npy", "absent.onnx"),
@@ -270,7 +270,7 @@ class TestPhotos:
         [
             (identity([1, 80, 200]), "", "1x80x200"),
             (identity([1, 3, 4, 4], np.int32), "", "int32"),
-            (identity([1, 3, 4, 4], np.uint8), "--mean 1", "plain uint8"),
+            (identity([1, 3, 4, 4], np.uint8), "--mean 1", "plain pixels"),
             (identity([1, 1, 4, 4]), "--mean 1,2,3", "1 channel"),
             (identity(ANY_PHOTO), "--std 0", "--std"),
             (identity(ANY_PHOTO), "--shape 1x99999x99999x3", "99999"),
