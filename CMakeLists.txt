@@ -13,6 +13,7 @@ include(Dependencies)
 include(Layers)
 
 add_subdirectory(src)
+include(Install)
 if(SWATH_BUILD_CLI)
   add_subdirectory(cli)
 endif()

@@ -28,7 +28,7 @@ BUILDS_ON = {
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
-STANDARD_HEADER = re.compile(r"[a-z_]+")
+STANDARD_HEADER = re.compile(r"[a-z_]+|std[a-z]+\.h")
 
 
 def visible_from(layer: str) -> set[str]:

@@ -1,3 +1,8 @@
+# Makes the objects of `target` part of the libraries that users link to.
+function(swath_ship target)
+  set_property(GLOBAL APPEND PROPERTY SWATH_OBJECTS $<TARGET_OBJECTS:${target}>)
+endfunction()
+
 # swath_layer(<name> SOURCES <files...> USES <targets...>)
 #
 # Each folder of src/ is one static library, swath_<name>, which its tests link to directly.
@@ -7,4 +12,5 @@ function(swath_layer name)
   target_include_directories(swath_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                                   ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(swath_${name} PUBLIC ${LAYER_USES})
+  swath_ship(swath_${name})
 endfunction()

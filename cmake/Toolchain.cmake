@@ -17,6 +17,11 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
 endif()
 
+# Every source has its own copy of the inline code that it uses. This lets the linker drop them all
+# but one, with their tables.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+
 # Contraction would let the compiler change a result's bits from one tile shape to the next.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -66,6 +66,18 @@ struct TensorInfo {
   std::optional<Scale> quantization;
 };
 
+/// What a file says about itself. Its text is as the file has it, and need not be valid UTF-8.
+struct Metadata {
+  std::string producer;
+  std::string graph_name;
+  std::string domain;
+  std::string description;
+  std::string graph_description;
+  std::int64_t version = 0;
+  std::map<std::string, std::string> properties;
+  std::vector<std::string> external_files;  ///< Those that were read, from the model's folder.
+};
+
 /// A loaded network. Any number of threads may run it at once, and copies share its weights.
 class SWATH_EXPORT Model {
  public:
@@ -74,6 +86,7 @@ class SWATH_EXPORT Model {
 
   const std::vector<TensorInfo>& inputs() const;
   const std::vector<TensorInfo>& outputs() const;
+  const Metadata& metadata() const;
   int threads() const;
 
   /// Runs on tensors in the order of `inputs()`, and returns those of `outputs()`.
@@ -93,6 +106,15 @@ class SWATH_EXPORT Model {
   /// model has control flow, shapes that depend on data, or stages that run on the reference.
   void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
            const Progress& progress = {}) const;
+
+  /// The same, with inputs given by name.
+  void run(const std::map<std::string, Tensor>& inputs, std::span<Tensor> outputs,
+           const Progress& progress = {}) const;
+
+  /// The same, for a model that has one input.
+  void run(const Tensor& input, std::span<Tensor> outputs, const Progress& progress = {}) const {
+    run({&input, 1}, outputs, progress);
+  }
 
   /// Gives a TFLite model's variables, which persist from run to run, their first values again.
   void reset() const;

@@ -15,6 +15,7 @@ struct Profile {
     Shape shape;            ///< Of the stage's output, as it is stored.
     int region = 0;         ///< Stages of one region run depth-first, band by band.
     double flops = 0;       ///< By the operation's definition, whatever the algorithm saves.
+    double bytes = 0;       ///< Of its inputs, weights and output, each counted once.
     double seconds = 0;     ///< The stage's share of a run's wall time.
     double predicted_seconds = 0;
   };
@@ -32,7 +33,9 @@ struct Profile {
   double seconds = 0;       ///< The median run.
   int threads = 0;
   std::string instruction_set;
-  double peak_flops_per_second = 0;  ///< The measured multiply-add limit of `threads` cores.
+  double peak_flops_per_second = 0;    ///< The measured multiply-add limit of `threads` cores.
+  double cache_bytes_per_second = 0;   ///< Read and written by their copies within the L2 cache,
+  double memory_bytes_per_second = 0;  ///< and beyond every cache.
 };
 
 }  // namespace swath

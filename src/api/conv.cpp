@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "api/arguments.h"
 #include "api/graph_engine.h"
 #include "api/options.h"
 #include "base/errors.h"
@@ -19,16 +20,6 @@ std::shared_ptr<platform::ThreadPool> shared_pool(int threads) {
   const std::scoped_lock lock(mutex);
   if (!pools[threads]) pools[threads] = std::make_shared<platform::ThreadPool>(threads);
   return pools[threads];
-}
-
-// Whatever is wrong with a library call is wrong with its arguments.
-template <typename Work>
-auto blaming_the_caller(const Work& work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw error.kind() == Error::Kind::kMalformed ? bad_argument("{}", error.what()) : error;
-  }
 }
 
 // A constant whose elements are never read.
@@ -75,11 +66,7 @@ std::vector<TensorInfo::Size> Conv::symbolic_output_shape(
     const std::vector<TensorInfo::Size>& input) const {
   return blaming_the_caller([&] {
     ir::Builder builder;
-    ir::Type type{state_->model.inputs().front().dtype};
-    for (const TensorInfo::Size& size : input) {
-      const auto* const name = std::get_if<std::string>(&size);
-      type.shape.push_back(name != nullptr ? builder.new_symbol(*name) : std::get<int64_t>(size));
-    }
+    const ir::Type type{state_->model.inputs().front().dtype, dims_of(builder, input)};
     const import::Operand x(builder, builder.input("x", type));
     return describe(import::convolve(x, state_->weights, state_->bias, state_->form).shape());
   });

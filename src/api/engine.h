@@ -29,6 +29,8 @@ class Model::Engine {
   virtual ~Engine() = default;
 
   const Ports& ports() const { return ports_; }
+  const Metadata& metadata() const { return metadata_; }
+  void set_metadata(Metadata metadata) { metadata_ = std::move(metadata); }
 
   // Each has the contract of its namesake in Model.
   virtual int threads() const = 0;
@@ -52,6 +54,7 @@ class Model::Engine {
 
  private:
   Ports ports_;
+  Metadata metadata_;
 };
 
 // Throws unless there is a tensor for each input, and no other.

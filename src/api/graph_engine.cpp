@@ -1,7 +1,6 @@
 #include "api/graph_engine.h"
 
-#include <chrono>
-
+#include "api/machine_limits.h"
 #include "lower/cost_model.h"
 #include "passes/optimize.h"
 #include "platform/float_state.h"
@@ -19,20 +18,6 @@ std::vector<Tensor> allocate_outputs(const runtime::Plan& plan) {
   outputs.reserve(plan.outputs.size());
   for (const auto& [dtype, shape] : plan.outputs) outputs.emplace_back(dtype, shape);
   return outputs;
-}
-
-// Of whole vectors, on one core. The best of a few tries is the one that nothing interrupted.
-double measure_multiply_adds_per_second(const kernels::Kernels& kernels) {
-  constexpr int64_t kCount = 10'000'000;
-  constexpr int kTries = 10;
-  std::chrono::duration<double> least = std::chrono::hours(1);
-  for (int i = 0; i < kTries; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    kernels.multiply_add_loop(kCount);
-    least =
-        std::min<std::chrono::duration<double>>(least, std::chrono::steady_clock::now() - start);
-  }
-  return kCount / least.count();
 }
 
 }  // namespace
@@ -114,6 +99,9 @@ Profile GraphEngine::profile(std::span<const Tensor> inputs, int runs) {
   result.threads = threads();
   result.instruction_set = kernels.name;
   result.peak_flops_per_second = 2 * rate * kernels.lanes * threads();
+  const Bandwidths& bandwidths = measure_bandwidths(*pool_);
+  result.cache_bytes_per_second = bandwidths.cache;
+  result.memory_bytes_per_second = bandwidths.memory;
   return result;
 }
 

@@ -59,6 +59,7 @@ std::vector<Tensor> in_order(const Model::Engine::Ports& ports,
 
 const std::vector<TensorInfo>& Model::inputs() const { return engine_->ports().inputs; }
 const std::vector<TensorInfo>& Model::outputs() const { return engine_->ports().outputs; }
+const Metadata& Model::metadata() const { return engine_->metadata(); }
 int Model::threads() const { return engine_->threads(); }
 
 std::vector<Tensor> Model::run(std::span<const Tensor> inputs, const Progress& progress) const {
@@ -74,6 +75,11 @@ void Model::run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
                 const Progress& progress) const {
   check_outputs(engine_->ports().outputs, inputs, outputs);
   engine_->run(inputs, outputs, progress);
+}
+
+void Model::run(const std::map<std::string, Tensor>& inputs, std::span<Tensor> outputs,
+                const Progress& progress) const {
+  run(in_order(engine_->ports(), inputs), outputs, progress);
 }
 
 Profile Model::profile(std::span<const Tensor> inputs, int runs) const {

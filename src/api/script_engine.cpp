@@ -29,6 +29,7 @@ void append(Profile& whole, Profile part, int count) {
   for (Profile::Stage& stage : part.stages) {
     stage.region += first_region;
     stage.flops *= count;
+    stage.bytes *= count;
     stage.seconds *= count;
     stage.predicted_seconds *= count;
     whole.stages.push_back(std::move(stage));
@@ -36,6 +37,8 @@ void append(Profile& whole, Profile part, int count) {
   whole.seconds += part.seconds;
   whole.instruction_set = part.instruction_set;
   whole.peak_flops_per_second = part.peak_flops_per_second;
+  whole.cache_bytes_per_second = part.cache_bytes_per_second;
+  whole.memory_bytes_per_second = part.memory_bytes_per_second;
 }
 
 }  // namespace

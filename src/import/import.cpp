@@ -24,16 +24,13 @@ struct Signature {
 };
 
 constexpr auto kOtherModels = std::to_array<Signature>({
-
     {4, "ORTM", "a model in ONNX Runtime's own format"},
     {0, "GGUF", "a GGUF model"},
 });
 
 constexpr auto kOtherFiles = std::to_array<Signature>({
     {0, "version https://git-lfs", "a Git LFS pointer (`git lfs pull` fetches the real file)"},
-    {0, "<!DOCTYPE", "an HTML page"},
-    {0, "<!doctype", "an HTML page"},
-    {0, "<html", "an HTML page"},
+
     {0, "\x89PNG", "a PNG image"},
     {0, "\xff\xd8\xff", "a JPEG image"},
     {0, "GIF8", "a GIF image"},
@@ -52,6 +49,9 @@ bool looks_like_text(std::string_view content) {
 
 std::string_view describe(std::string_view content) {
   if (content.empty()) return "empty";
+  // Sites begin their pages with blank lines, and browsers with a byte-order mark or a comment.
+  const std::size_t first = content.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  if (first != std::string_view::npos && content[first] == '<') return "an HTML page";
   for (const Signature& file : kOtherFiles) {
     if (file.matches(content)) return file.description;
   }

@@ -21,6 +21,7 @@ struct Imported {
   std::map<std::string, Scale> scales;     // Of the quantised inputs and outputs.
   // The graph's last inputs take these at first, and then its last outputs of the run before.
   std::vector<Tensor> state;
+  Metadata metadata;
 };
 
 // `outputs` names any tensors to return in place of the model's own.

@@ -25,6 +25,9 @@ class Script {
   // As the file declares them.
   virtual std::vector<TensorInfo> outputs() const = 0;
 
+  // Every node of the file, each before those of the graphs inside it.
+  virtual std::vector<ir::Origin> layers() const = 0;
+
   // Any number of threads may call this, each with inputs that have been checked. An output may
   // share its elements with an input or a constant.
   virtual std::vector<Tensor> run(std::span<const Tensor> inputs, const Host& host) = 0;

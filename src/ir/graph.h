@@ -24,6 +24,8 @@ struct Origin {
 
   // Such as: node "stem/conv" (Conv)
   std::string to_string() const;
+
+  bool operator==(const Origin&) const = default;
 };
 
 struct Input {};
@@ -62,6 +64,13 @@ class Graph {
   Value add(Op op, std::vector<Value> inputs, Origin origin = {});
 
   void add_output(std::string name, Value value);
+
+  // A copy that has these outputs instead.
+  Graph with_outputs(std::vector<Port> outputs) const {
+    Graph copy = *this;
+    copy.outputs_ = std::move(outputs);
+    return copy;
+  }
 
   // Makes a constant follow another recipe, which must give the same elements.
   void restate_constant(Value value, Constant constant);

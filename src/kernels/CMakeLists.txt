@@ -3,10 +3,11 @@ function(swath_kernel_target name highway_target registers)
   set(sources
     copy/copy.cpp copy/halves.cpp copy/resample.cpp depthwise/depthwise.cpp
     bytes/dot.cpp bytes/moving.cpp bytes/pointwise.cpp bytes/windows.cpp reduce/find.cpp
-      dot/dense.cpp dot/doubles.cpp dot/sparse.cpp
+    dot/dense.cpp dot/doubles.cpp dot/sparse.cpp
     pointwise/pointwise.cpp reduce/reduce.cpp table.cpp winograd/input.cpp winograd/output.cpp)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/kernels/)
   add_library(swath_kernels_${name} OBJECT ${sources})
+  swath_ship(swath_kernels_${name})
   target_link_libraries(swath_kernels_${name} PRIVATE swath_platform highway_headers)
   target_compile_definitions(swath_kernels_${name} PRIVATE
     SWATH_TARGET=${name} SWATH_REGISTERS=${registers}

@@ -14,6 +14,7 @@ if(SWATH_WITH_ONEDNN)
   # A library of its own keeps its flags off the other sources.
   add_library(swath_onednn OBJECT conv/onednn.cpp)
   target_link_libraries(swath_onednn PRIVATE swath_ir DNNL::dnnl OpenMP::OpenMP_CXX)
+  swath_ship(swath_onednn)
   target_sources(swath_lower PRIVATE $<TARGET_OBJECTS:swath_onednn>)
   target_link_libraries(swath_lower INTERFACE $<LINK_ONLY:DNNL::dnnl> ${OpenMP_CXX_LIB_NAMES})
 else()

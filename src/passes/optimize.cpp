@@ -14,7 +14,7 @@ std::optional<Value> defer_constant(Rewriter& graph, Value value) {
 
 }  // namespace
 
-ir::Graph optimize(const ir::Graph& graph, bool saves_memory) {
+ir::Graph settle_arithmetic(const ir::Graph& graph) {
   ir::Graph result = widen_halves(graph);
   if (is_quantized(result)) {
     result = rewrite(result,
@@ -23,6 +23,12 @@ ir::Graph optimize(const ir::Graph& graph, bool saves_memory) {
                      Folding::kAllButDequantize);
     result = rewrite(result, {simplify_dequantize, pool_unsigned, tabulate});
   }
+
+  return result;
+}
+
+ir::Graph optimize(const ir::Graph& graph, bool saves_memory) {
+  ir::Graph result = settle_arithmetic(graph);
 
   // Idioms come next, while no transpose or fusion has pulled their pieces apart.
   result = rewrite(result,

@@ -127,6 +127,9 @@ std::vector<double> convolve(const Conv& op, Tensors inputs, const Shape& shape)
   const int64_t filters = layout.outer;
   const int64_t group_channels = layout.size;
   const int64_t tap_count = layout.inner;
+  // With the channels last, as in the data, both are read in order.
+  weights =
+      ir::View(Shape{filters, group_channels, tap_count}).transposed({{0, 2, 1}}).read(weights);
   std::vector<double> results;
   results.reserve(checked_product(shape));
   Patches(op.window, data_shape, shape, op.transposed).for_each([&](const Patch& patch) {
@@ -136,7 +139,7 @@ std::vector<double> convolve(const Conv& op, Tensors inputs, const Shape& shape)
       for (const Tap& tap : patch.taps) {
         for (int64_t channel = 0; channel < group_channels; ++channel) {
           sum += data[tap.pixel * data_shape.back() + first_channel + channel] *
-                 weights[(filter * group_channels + channel) * tap_count + tap.index];
+                 weights[(filter * tap_count + tap.index) * group_channels + channel];
         }
       }
       results.push_back(sum + bias[filter]);

@@ -38,6 +38,17 @@ std::vector<double> wall_time_by_step(const Plan& plan, std::span<const Timing> 
   return seconds;
 }
 
+double bytes_touched(const Plan& plan, const Step& step) {
+  const Box whole(step.output.layout.shape());
+  const auto bytes_of = [&](const Location& at, const Box& box) {
+    return static_cast<double>(box.size() * plan.buffers[at.buffer].element_bytes);
+  };
+  double bytes = step.stage->work(whole).weight_bytes + bytes_of(step.output, whole);
+  for (int i = 0; i < std::ssize(step.inputs); ++i)
+    bytes += bytes_of(step.inputs[i], step.stage->footprint(i, whole));
+  return bytes;
+}
+
 }  // namespace
 
 Profile profile(Executor& executor, const Plan& plan, std::span<const Tensor> inputs,
@@ -72,6 +83,7 @@ Profile profile(Executor& executor, const Plan& plan, std::span<const Tensor> in
                                .shape = {shape.begin(), shape.end()},
                                .region = index,
                                .flops = step.stage->work(Box(shape)).flops,
+                               .bytes = bytes_touched(plan, step),
                                .seconds = median(step_samples[number]),
                                .predicted_seconds = step.predicted_cycles * seconds_per_cycle});
     }

@@ -32,12 +32,6 @@ void find_unsupported(const Needed& needed, std::set<std::string>& missing) {
   }
 }
 
-void expect_supported(const Needed& needed) {
-  std::set<std::string> missing;
-  find_unsupported(needed, missing);
-  expect_none_missing(missing);
-}
-
 void choose_outputs(GraphProto& graph, std::span<const std::string> names) {
   std::vector<ValueInfoProto> chosen;
   for (const std::string& name : names) {
@@ -83,7 +77,7 @@ std::map<std::string, Scale> find_scales(ir::Builder& builder) {
   return scales;
 }
 
-Imported import_graph(GraphProto graph, bool drops_inputs, TensorReader tensors) {
+Imported import_graph(GraphProto graph, bool drops_inputs, TensorReader& tensors) {
   const Needed needed = find_needed(graph);
   expect_supported(needed);
   complete_input_shapes(graph, needed);
@@ -120,6 +114,12 @@ Imported import_graph(GraphProto graph, bool drops_inputs, TensorReader tensors)
 
 }  // namespace
 
+void expect_supported(const Needed& needed) {
+  std::set<std::string> missing;
+  find_unsupported(needed, missing);
+  expect_none_missing(missing);
+}
+
 Imported import_model(const Storage& storage, const std::optional<std::filesystem::path>& folder,
                       std::span<const std::string> outputs) {
   ModelProto model = parse_model(storage.bytes());
@@ -127,7 +127,13 @@ Imported import_model(const Storage& storage, const std::optional<std::filesyste
   inline_functions(model);
   find_captures(*model.graph);
   if (!outputs.empty()) choose_outputs(*model.graph, outputs);
-  return import_graph(*std::move(model.graph), !outputs.empty(), TensorReader(storage, folder));
+  model.metadata.graph_name = model.graph->name;
+  model.metadata.graph_description = model.graph->description;
+  TensorReader tensors(storage, folder);
+  Imported result = import_graph(*std::move(model.graph), !outputs.empty(), tensors);
+  result.metadata = std::move(model.metadata);
+  result.metadata.external_files = tensors.external_files();
+  return result;
 }
 
 }  // namespace swath::import::onnx

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "import/import.h"
+#include "import/onnx/wiring.h"
 #include "import/storage.h"
 
 namespace swath::import::onnx {
@@ -14,6 +15,9 @@ inline bool starts_like_model(Bytes bytes) {
   constexpr std::byte kKeyOfIrVersion{0x08};
   return !bytes.empty() && bytes.front() == kKeyOfIrVersion;
 }
+
+// Throws, naming all of them, if any of the nodes has an operator that swath lacks.
+void expect_supported(const Needed& needed);
 
 // External data must lie inside `folder`, and with none it is refused.
 Imported import_model(const Storage& storage, const std::optional<std::filesystem::path>& folder,

@@ -173,9 +173,19 @@ ValueInfoProto parse_value_info(const Field& message) {
 GraphProto parse_graph(const Field& message, int depth) {
   constexpr int kMaxDepth = 32;
   if (depth > kMaxDepth) throw past_limit("graphs nest over {} deep", kMaxDepth);
-  enum { kNode = 1, kInitializer = 5, kInput = 11, kOutput = 12, kSparseInitializer = 15 };
+  enum {
+    kNode = 1,
+    kName = 2,
+    kInitializer = 5,
+    kDescription = 10,
+    kInput = 11,
+    kOutput = 12,
+    kSparseInitializer = 15
+  };
   GraphProto graph;
   for (const Field& field : message.fields()) {
+    if (field.number == kName) graph.name = field.raw_text();
+    if (field.number == kDescription) graph.description = field.raw_text();
     if (field.number == kNode) graph.nodes.push_back(parse_node(field, depth));
     if (field.number == kInitializer) graph.initializers.push_back(parse_tensor(field));
     if (field.number == kInput) graph.inputs.push_back(parse_value_info(field));
@@ -183,6 +193,25 @@ GraphProto parse_graph(const Field& message, int depth) {
     if (field.number == kSparseInitializer) throw unsupported("sparse tensors are not supported");
   }
   return graph;
+}
+
+std::pair<std::string, std::string> parse_property(const Field& message) {
+  enum { kKey = 1, kValue };
+  std::pair<std::string, std::string> property;
+  for (const Field& field : message.fields()) {
+    if (field.number == kKey) property.first = field.raw_text();
+    if (field.number == kValue) property.second = field.raw_text();
+  }
+  return property;
+}
+
+void parse_metadata(const Field& field, Metadata& metadata) {
+  enum { kProducer = 2, kDomain = 4, kVersion, kDescription, kProperty = 14 };
+  if (field.number == kProducer) metadata.producer = field.raw_text();
+  if (field.number == kDomain) metadata.domain = field.raw_text();
+  if (field.number == kVersion) metadata.version = field.integer();
+  if (field.number == kDescription) metadata.description = field.raw_text();
+  if (field.number == kProperty) metadata.properties.insert(parse_property(field));
 }
 
 void parse_opset(const Field& message, std::optional<std::int64_t>& opset) {
@@ -240,6 +269,7 @@ ModelProto parse_model(Bytes bytes) {
     if (field.number == kGraph) model.graph = parse_graph(field, 0);
     if (field.number == kOpset) parse_opset(field, model.opset);
     if (field.number == kFunction) model.functions.insert(parse_function(field));
+    parse_metadata(field, model.metadata);
   }
   return model;
 }

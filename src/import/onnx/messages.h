@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "import/onnx/wire.h"
+#include "swath/model.h"
 
 namespace swath::import::onnx {
 
@@ -84,6 +85,8 @@ struct ValueInfoProto {
 };
 
 struct GraphProto {
+  std::string name;
+  std::string description;
   std::vector<NodeProto> nodes;
   std::vector<TensorProto> initializers;
   std::vector<ValueInfoProto> inputs;
@@ -100,6 +103,7 @@ struct FunctionProto {
 };
 
 struct ModelProto {
+  Metadata metadata;
   std::map<std::string, FunctionProto> functions;  // By the op_type that calls them.
   std::optional<GraphProto> graph;
   std::optional<std::int64_t> opset;  // Of the standard domain.

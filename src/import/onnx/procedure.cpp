@@ -26,6 +26,13 @@ void read_all_tensors(GraphProto& graph, TensorReader& reader) {
   }
 }
 
+void list_layers(const GraphProto& graph, std::vector<ir::Origin>& layers) {
+  for (const NodeProto* const node : find_needed(graph).nodes) {
+    if (node->op_type != "Constant") layers.push_back(origin_of(*node));
+    for (const GraphProto* const inner : node->graphs()) list_layers(*inner, layers);
+  }
+}
+
 class Procedure {
  public:
   explicit Procedure(const GraphProto& graph)
@@ -137,6 +144,12 @@ class OnnxScript final : public Script {
       }
     }
     return infos;
+  }
+
+  std::vector<ir::Origin> layers() const override {
+    std::vector<ir::Origin> found;
+    list_layers(graph_, found);
+    return found;
   }
 
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Host& host) override {

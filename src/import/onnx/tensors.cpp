@@ -105,6 +105,12 @@ ir::Constant TensorReader::read(const TensorProto& tensor) {
   return ir::Constant(Storage(joined).as_constant(dtype, shape).tensor());
 }
 
+std::vector<std::string> TensorReader::external_files() const {
+  std::vector<std::string> locations;
+  for (const auto& [location, file] : external_files_) locations.push_back(location);
+  return locations;
+}
+
 Storage TensorReader::external_part(std::map<std::string, std::string> entries) {
   const std::string& location = entries["location"];
   const auto where = [&] { return fmt::format("external data \"{}\"", location); };

@@ -22,6 +22,9 @@ class TensorReader {
 
   ir::Constant read(const TensorProto& tensor);
 
+  // The locations of those that have been read.
+  std::vector<std::string> external_files() const;
+
  private:
   Storage external_part(std::map<std::string, std::string> entries);
   const Storage& external_file(const std::string& location);

@@ -23,8 +23,10 @@ struct Field {
   Bytes bytes() const;
   std::vector<Field> fields() const;
 
-  // Every string enters through here, and leaves printable.
+  // Every name enters through here, and leaves printable.
   std::string text() const;
+  // For the user's own data, which no error quotes.
+  std::string raw_text() const { return std::string(as_text(bytes())); }
 
   // A repeated field may come in any number of pieces, each one element or a packed run of them.
   void append_to(std::vector<std::int64_t>& list) const;

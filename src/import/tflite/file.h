@@ -60,6 +60,7 @@ class File {
   explicit File(Storage storage);
 
   bool is_circle() const { return is_circle_; }
+  std::string description() const { return flatbuffers::GetString(model_->description()); }
   const file::Subgraph& subgraph(int64_t index) const;
   const file::OperatorCode& code_of(const file::Operator& op) const {
     return item(model_->codes(), op.code_index(), "operator code");

@@ -88,7 +88,7 @@ Imported import_model(const Storage& storage, std::span<const std::string> outpu
   const Operators operators = find_needed(scope.graph(), tensors);
   expect_supported(file, operators);
 
-  Imported result;
+  Imported result{.metadata = {.description = file.description()}};
   for (const int64_t input : to_vector<int64_t>(scope.graph().inputs())) {
     if (outputs.empty() || tensors.contains(input)) {
       add_input(scope, input);

@@ -12,9 +12,10 @@ namespace swath::ir {
 
 // Gives the state after each step, as [steps, batch, state]. The state is the hidden one, h, with
 // an LSTM's cell c after it. The inputs, in order:
-//   projections  [steps, batch, gates * H]: each gate's share of the layer's input, x, with its
-//   bias recurrence   [gates * H, H]: R state        [1, batch, state], before the first step extra
-//   [H] or [3 * H], only for the cells that name b or p
+//   projections  [steps, batch, gates * H]: each gate's share of the input, x, with its bias
+//   recurrence   [gates * H, H]: R
+//   state        [1, batch, state], before the first step
+//   extra        [H] or [3 * H], only for the cells that name b or p
 struct Recur {
   static constexpr int kProjections = 0;
   static constexpr int kRecurrence = 1;
@@ -33,7 +34,8 @@ struct Recur {
   Cell cell = Cell::kPlain;
   bool couples_gates = false;       // Whether an LSTM's f is 1 - i.
   std::optional<float> cell_limit;  // Clamps an LSTM's c on both sides.
-                                    // Each is a chain of functions of one operand.
+
+  // Each is a chain of functions of one operand.
   std::array<std::vector<Pointwise>, 3> activations;
 
   bool is_lstm() const { return cell >= Cell::kLstm; }
