@@ -6,8 +6,9 @@ make demo          Classify a photo with ResNet-50
 make build         Build the library, the command, the Python module and the tests
 make test          Run the C++ and Python tests
 make test-aarch64  Run the kernel and engine tests for Arm, under qemu
-make test-wheel    Build a wheel with pip, and test it in place of the build folder
+make test-adoption Test the packages, the manual's examples and the libraries that use swath
 make test-onednn   Build with oneDNN as a provider, and test that
+make wheel         Write the sdist and a self-contained wheel to build/dist
 make bench-speech  Time speech layers beside oneDNN
 make bench         Time the f32 suite beside other engines [ARGS='--threads 1 ...']
 make bench-int8    The same for the int8 suite
@@ -32,13 +33,17 @@ INSTALL := scripts/install_packages.sh
 RELEASE := build/release
 SWATH := $(RELEASE)/bin/swath
 VENV := build/venv
+SILERO := $(CURDIR)/build/silero
 PIP := $(VENV)/bin/python -m pip --quiet --disable-pip-version-check
 # Finds the module and the command in the build folder, as if they were installed.
 WITH_BUILD := PYTHONPATH="$(CURDIR)/$(RELEASE)/python" PATH="$(CURDIR)/$(RELEASE)/bin:$$PATH"
-CXX_FILES = $(shell find bench cli include python src tests -name '*.cpp' -o -name '*.h')
+# Paths inside the checkout count as relative ones, so that a copy of it can share its objects.
+export CCACHE_BASEDIR := $(CURDIR)
+CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cpp' -o -name '*.[ch]')
 
-.PHONY: help configure build command demo test test-aarch64 test-wheel micromamba configure-onednn \
-        test-onednn suite bench bench-int8 bench-trained bench-speech lint format docs clean
+.PHONY: help configure build command demo test test-aarch64 test-adoption wheel micromamba \
+        configure-onednn test-onednn suite bench bench-int8 bench-trained bench-speech lint format \
+        docs clean
 .NOTPARALLEL:
 
 help:
@@ -103,14 +108,21 @@ test-aarch64:
 	cmake --build --preset aarch64
 	ctest --preset aarch64 --parallel 2
 
-# With ccache and the flags of the preset, this reuses the objects of `make build`.
-test-wheel: $(VENV)/.stamp-test
+test-adoption: build wheel $(SILERO)/.stamp $(VENV)/.stamp-adoption
+	@$(INSTALL) chromium git pkgconf qemu-user
+	$(WITH_BUILD) $(VENV)/bin/python -m pytest tests/python/adoption
+
+# Packages. The wheel is built from the sdist, where ccache sees the paths that it does here.
+
+wheel: $(VENV)/.stamp-release
 	@$(INSTALL) $(BUILD_PACKAGES)
-	rm -rf build/wheel
-	CXX=c++ $(PIP) install --no-deps --no-build-isolation --target build/wheel \
-	    --config-settings cmake.define.SWATH_WARNINGS_AS_ERRORS="$$CI" .
-	PYTHONPATH="$(CURDIR)/build/wheel" PATH="$(CURDIR)/build/wheel/bin:$$PATH" \
-	    $(VENV)/bin/python -m pytest tests/python/test_model.py tests/python/test_cli.py
+	rm -rf build/dist build/unpacked
+	mkdir build/unpacked
+	CXX=c++ TMPDIR="$(CURDIR)/build/unpacked" $(VENV)/bin/python -m build --outdir build/unpacked \
+	    --config-setting build-dir=$(RELEASE) \
+	    --config-setting cmake.define.SWATH_WARNINGS_AS_ERRORS="$$CI"
+	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" auditwheel repair --wheel-dir build/dist build/unpacked/*.whl
+	mv build/unpacked/*.tar.gz build/dist
 
 # What Debian lacks comes from conda-forge.
 
@@ -122,6 +134,13 @@ micromamba:
 	    echo "This target needs micromamba on the PATH." >&2; \
 	    echo "It is a single file: see Micromamba Installation in the Mamba documentation." >&2; \
 	    exit 1; }
+
+$(SILERO)/.stamp: $(VENV)/.stamp | micromamba
+	$(CONDA_CREATE) "$(SILERO)" 'pytorch=*=*cpu*' 'torchaudio=*=*cpu*' pip \
+	    python=$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
+	$(SILERO)/bin/python -m pip install --quiet onnxruntime
+	$(SILERO)/bin/python -m pip install --quiet --no-deps silero-vad
+	@touch $@
 
 ONEDNN := $(CURDIR)/build/onednn-package
 
@@ -175,6 +194,8 @@ lint: configure configure-onednn $(VENV)/.stamp-lint
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
 	$(VENV)/bin/python .ci/check_includes.py
+	clang-tidy-19 --quiet examples/c/*.c -- -Iinclude
+	clang-tidy-19 --quiet examples/cpp/*.cpp -- -Iinclude -std=c++20
 	$(VENV)/bin/python .ci/clang_tidy.py build/onednn onednn.cpp speech_layers.cpp
 	$(VENV)/bin/python .ci/clang_tidy.py $(RELEASE)
 

@@ -1,4 +1,4 @@
-"""Links the trained models of some folders into one, beside inputs of the sizes that they expect."""
+"""Copies the trained models into a folder, each with inputs that `bench.compare` can time."""
 
 import argparse
 from pathlib import Path

@@ -33,7 +33,8 @@ def _measure(engine: str, path: Path, name: str, shape: list[int], threads: int)
     while (start := time.perf_counter()) < deadline:
         run()
         times.append(time.perf_counter() - start)
-    yield f"{min(times):.3f} s, {1e9 * min(times) / shape[2] / shape[3]:.0f} ns a pixel, {extra:.0f} MB"
+    best = min(times)
+    yield f"{best:.3f} s, {1e9 * best / shape[2] / shape[3]:.0f} ns a pixel, {extra:.0f} MB"
 
 
 def main() -> None:

@@ -15,8 +15,10 @@ swath_find_library(sound_library sndfile sndfile.h libsndfile1-dev)
 swath_find_library(exif_library exif libexif/exif-data.h libexif-dev)
 
 add_executable(swath_cli
-  arguments.cpp bench.cpp elements.cpp files.cpp inputs.cpp json.cpp labels.cpp main.cpp npy.cpp
-  photo.cpp photo_tensor.cpp profile.cpp run.cpp sound.cpp stream.cpp text.cpp)
+  arguments.cpp assignment.cpp bench.cpp compare.cpp elements.cpp files.cpp inputs.cpp inspect.cpp
+  json.cpp labels.cpp main.cpp npy.cpp outputs.cpp photo.cpp photo_tensor.cpp profile.cpp
+  profile_figures.cpp profile_page.cpp run.cpp sound.cpp sound_tensor.cpp stream.cpp summary.cpp
+  text.cpp)
 # With the engine linked in, the command runs from wherever it is copied to.
 target_link_libraries(swath_cli PRIVATE
   swath_static CLI11::CLI11 exif_library fmt_headers nlohmann_json::nlohmann_json stb_library

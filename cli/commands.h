@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "inputs.h"
+#include "outputs.h"
 #include "swath/model.h"
 
 namespace swath::cli {
@@ -21,7 +22,21 @@ struct RunCommand {
   Job job;
   std::optional<std::string> labels;
   std::optional<int> top;
-  std::optional<std::string> output;
+  OutputRequest output;
+  bool json = false;
+};
+
+struct InspectCommand {
+  Job job;
+  bool optimized = false;
+  bool json = false;
+};
+
+struct CompareCommand {
+  Job job;
+  std::vector<std::string> expected;
+  std::optional<double> tolerance;
+  bool json = false;
 };
 
 struct BenchCommand {
@@ -35,6 +50,7 @@ struct ProfileCommand {
   int runs = 20;
   bool json = false;
   std::optional<std::string> trace;
+  std::optional<std::string> html;
 };
 
 struct StreamCommand {
@@ -45,11 +61,15 @@ struct StreamCommand {
   std::optional<int> axis;
   int chunk = 128;
   int rate = 16000;
+  bool json = false;
 };
 
-using Command = std::variant<RunCommand, BenchCommand, ProfileCommand, StreamCommand>;
+using Command = std::variant<RunCommand, InspectCommand, CompareCommand, BenchCommand,
+                             ProfileCommand, StreamCommand>;
 
 void execute(const RunCommand& command);
+void execute(const InspectCommand& command);
+void execute(const CompareCommand& command);
 void execute(const BenchCommand& command);
 void execute(const ProfileCommand& command);
 void execute(const StreamCommand& command);

@@ -1,5 +1,8 @@
 #include "elements.h"
 
+#include <cmath>
+#include <limits>
+
 namespace swath::cli {
 namespace {
 
@@ -48,6 +51,17 @@ Tensor generate(DType dtype, const Shape& shape, const std::function<double(int6
     for (int64_t i = 0; i < tensor.size(); ++i) elements[i] = static_cast<T>(value(i));
   });
   return tensor;
+}
+
+double quantized(double real, DType dtype, const Scale& by) {
+  return with_type(dtype, [&]<typename T>(T) {
+    using Limits = std::numeric_limits<std::conditional_t<std::is_integral_v<T>, T, int>>;
+    // The largest 64-bit integers round up in double, and so past their type.
+    const double most = std::floor(std::nextafter(static_cast<double>(Limits::max()) + 1, 0));
+    return std::fmin(
+        std::fmax(std::round(real / by.scale) + by.zero_point, static_cast<double>(Limits::min())),
+        most);
+  });
 }
 
 Tensor dequantized(const Tensor& tensor, const TensorInfo& info) {

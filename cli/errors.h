@@ -15,4 +15,9 @@ Error bad_usage(fmt::format_string<Args...> format, Args&&... args) {
   return {Error::Kind::kBadArgument, fmt::format(format, std::forward<Args>(args)...)};
 }
 
+// A comparison found a difference.
+struct Departure : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
 }  // namespace swath::cli

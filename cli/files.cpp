@@ -1,7 +1,9 @@
 #include "files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -25,8 +27,29 @@ std::string read_file(const std::string& path) {
   return std::move(contents).str();
 }
 
-OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
-    : path_(std::move(path)) {
+std::string extension_of(const std::string& path) {
+  std::string extension = fs::path(path).extension();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension.empty() ? extension : extension.substr(1);
+}
+
+InputFiles::InputFiles(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0)
+      paths_.emplace(std::pair(status.st_dev, status.st_ino), path);
+  }
+}
+
+void InputFiles::expect_not_replaced_by(const std::string& output) const {
+  struct stat status{};
+  if (stat(output.c_str(), &status) != 0) return;
+  if (const auto input = paths_.find({status.st_dev, status.st_ino}); input != paths_.end())
+    throw bad_usage("writing {} would replace the input {}", output, input->second);
+}
+
+OutputFile::OutputFile(std::string path, const InputFiles& inputs) : path_(std::move(path)) {
   if (path_.empty()) throw bad_usage("the name of the file to write is empty");
   const fs::path folder = fs::absolute(path_).parent_path();
   if (!fs::is_directory(folder)) {
@@ -34,12 +57,7 @@ OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
   }
   if (!fs::exists(path_)) return;
   if (!fs::is_regular_file(path_)) throw bad_usage("cannot write {}: it is not a file", path_);
-  for (const std::string& input : inputs) {
-    std::error_code ignored;
-    if (fs::equivalent(path_, input, ignored)) {
-      throw bad_usage("writing {} would replace the input {}", path_, input);
-    }
-  }
+  inputs.expect_not_replaced_by(path_);
 }
 
 void OutputFile::write(std::string_view contents) const {

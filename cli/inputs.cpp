@@ -1,6 +1,5 @@
 #include "inputs.h"
 
-#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <optional>
@@ -14,47 +13,12 @@
 #include "files.h"
 #include "npy.h"
 #include "photo.h"
+#include "sound.h"
+#include "sound_tensor.h"
 #include "text.h"
 
 namespace swath::cli {
 namespace {
-
-std::string names_of(const std::vector<TensorInfo>& inputs) {
-  std::vector<std::string> names(inputs.size());
-  std::ranges::transform(inputs, names.begin(), &TensorInfo::name);
-  return fmt::to_string(names);
-}
-
-// Returns the value that `arguments` give to each input.
-std::vector<std::optional<std::string>> assign(const std::vector<std::string>& arguments,
-                                               const std::vector<TensorInfo>& inputs) {
-  std::vector<std::optional<std::string>> values(inputs.size());
-  std::vector<std::string> unnamed;
-  for (const std::string& argument : arguments) {
-    // Names and paths may both hold an equals sign, so look for the names instead of splitting.
-    const auto input = std::ranges::find_if(
-        inputs, [&](const TensorInfo& info) { return argument.starts_with(info.name + '='); });
-    const std::size_t equals = argument.find('=');
-    if (input != inputs.end()) {
-      std::optional<std::string>& value = values[input - inputs.begin()];
-      if (value) throw bad_usage("the input \"{}\" is given twice", input->name);
-      value = argument.substr(input->name.size() + 1);
-    } else if (equals == std::string::npos || std::filesystem::exists(argument)) {
-      unnamed.push_back(argument);
-    } else {
-      throw bad_usage("the model has no input \"{}\"; its inputs are {}",
-                      argument.substr(0, equals), names_of(inputs));
-    }
-  }
-  for (const std::string& argument : unnamed) {
-    const auto vacant = std::ranges::find_if(values, [](const auto& value) { return !value; });
-    if (vacant == values.end()) {
-      throw bad_usage("{} is one too many: the model's inputs are {}", argument, names_of(inputs));
-    }
-    *vacant = argument;
-  }
-  return values;
-}
 
 std::vector<TensorInfo::Size> parse_shape(const std::string& text) {
   std::vector<TensorInfo::Size> shape;
@@ -102,45 +66,92 @@ Tensor with_float_type(const Tensor& tensor, DType dtype) {
   return generate(dtype, tensor.shape(), [&](int64_t index) { return element_at(tensor, index); });
 }
 
-Tensor decode(const std::string& path, std::string_view bytes, const TensorInfo& input,
-              const Normalization& normalization) try {
-  if (is_photo(bytes)) return photo_tensor(bytes, input, normalization);
-  if (is_npy(bytes)) return with_float_type(decode_npy(bytes), input.dtype);
-  throw bad_usage("{}", bytes.empty() ? "the file is empty" : "not a JPEG, PNG, BMP or .npy file");
+Tensor read_sound(const std::string& path, const TensorInfo& info, const SoundOptions& options,
+                  Inputs& inputs) {
+  SoundReader reader(path);
+  const auto [rate, channels] = reader.format();
+  const SoundInput input(info, options.axis, channels, options.keeps_channels);
+  std::vector<float> samples = reader.read_all();
+  const int64_t frames = std::ssize(samples) / channels;
+  if (frames == 0) throw bad_usage("the sound has no samples");
+  const int64_t wanted = input.fixed_frames().value_or(frames);
+  if (wanted != frames && !options.pads_or_trims) {
+    throw bad_usage(
+        "the sound has {}, but the input \"{}\" takes {}. Give --pad-or-trim to make it fit, or "
+        "try `swath stream`",
+        count_of(frames, "sample"), info.name, wanted);
+  }
+  samples.resize(wanted * channels);
+  inputs.sound = {rate, wanted};
+  return input.tensor_of(samples);
+}
+
+template <typename Work>
+Tensor naming(const std::string& path, const Work& work) try {
+  return work();
 } catch (const Error& error) {
-  throw bad_usage("{}: {}", path, error.what());
+  throw Error(error.kind(), fmt::format("{}: {}", path, error.what()));
+}
+
+// Nothing unless the argument is a number, and no file has that name.
+std::optional<Tensor> filled_with(const std::string& argument, const TensorInfo& input) {
+  double number = 0;
+  const char* const end = argument.data() + argument.size();
+  const auto [stop, error] = std::from_chars(argument.data(), end, number);
+  if (stop != end || error != std::errc() || std::filesystem::exists(argument)) return std::nullopt;
+  if (!is_float(input.dtype) && quantized(number, input.dtype, {}) != number)
+    throw bad_usage("the input \"{}\" takes {}, which cannot hold {}", input.name,
+                    name_of(input.dtype), argument);
+  return generate(input.dtype, fixed_shape(input), [&](int64_t) { return number; });
 }
 
 }  // namespace
 
-Inputs make_inputs(const Model& model, const InputRequest& request, IfMissing if_missing) {
-  const auto paths = assign(request.files, model.inputs());
-  const auto shapes = assign(request.shapes, model.inputs());
+Inputs make_inputs(const Model& model, const Assignment& files, const InputRequest& request,
+                   IfMissing if_missing) {
+  const Assignment shapes = assign(request.shapes, model.inputs());
   std::mt19937 random;  // Its default seed makes every invocation alike.
   bool any_photo = false;
 
   Inputs inputs;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
     TensorInfo input = model.inputs()[i];
-    const std::optional<std::string>& shape = shapes[i];
-    if (shape) input.shape = parse_shape(*shape);
-
-    if (const std::optional<std::string>& path = paths[i]) {
-      const std::string bytes = read_file(*path);
-      if (shape && is_npy(bytes)) throw bad_usage("{} has its own shape: drop --shape", *path);
-      any_photo |= is_photo(bytes);
-      inputs.tensors.push_back(decode(*path, bytes, input, request.normalization));
-      inputs.paths.push_back(*path);
-    } else if (if_missing == IfMissing::kUseNoise) {
-      inputs.tensors.push_back(noise(input, random));
-    } else {
+    if (shapes[i]) input.shape = parse_shape(*shapes[i]);
+    if (!files[i] && if_missing == IfMissing::kRefuse)
       throw bad_usage("the input \"{0}\" has no file; give it one with {0}=FILE", input.name);
+    if (const auto made = files[i] ? filled_with(*files[i], input) : noise(input, random)) {
+      inputs.tensors.push_back(*made);
+      continue;
     }
+    const std::string& path = inputs.paths.emplace_back(*files[i]);
+    const std::string bytes = read_file(path);
+    if (shapes[i] && is_npy(bytes)) throw bad_usage("{} has its own shape: drop --shape", path);
+    any_photo |= is_photo(bytes);
+    inputs.tensors.push_back(naming(path, [&] {
+      if (is_photo(bytes)) return photo_tensor(bytes, input, request.photo);
+      if (is_sound(bytes)) return read_sound(path, input, request.sound, inputs);
+      if (is_npy(bytes)) return with_float_type(decode_npy(bytes), input.dtype);
+      throw bad_usage("{}", bytes.empty() ? "the file is empty"
+                                          : "not a JPEG, PNG, BMP, WAV, FLAC or .npy file");
+    }));
   }
-  if (!any_photo && !request.normalization.is_default()) {
+  if (!any_photo && request.photo.normalizes())
     throw bad_usage("--scale, --mean and --std apply to photos, and no input is one");
-  }
   return inputs;
+}
+
+Tensor read_array(const std::string& path) {
+  const std::string bytes = read_file(path);
+  if (!is_npy(bytes)) throw bad_usage("{} is not a .npy file", path);
+  return naming(path, [&] { return decode_npy(bytes); });
+}
+
+std::vector<std::string> files_of(const Model& model, const std::string& path,
+                                  std::vector<std::string> others) {
+  others.push_back(path);
+  for (const std::string& name : model.metadata().external_files)
+    others.push_back(std::filesystem::path(path).replace_filename(name));
+  return others;
 }
 
 }  // namespace swath::cli

@@ -12,6 +12,7 @@
 #include <variant>
 
 #include "arguments.h"
+#include "errors.h"
 #include "text.h"
 
 namespace swath::cli {
@@ -24,6 +25,7 @@ enum class ExitCode : std::uint8_t {
   kMalformedModel = 3,
   kUnsupportedModel = 4,
   kPastLimit = 5,
+  kDeparture = 6,
 };
 
 ExitCode exit_code(Error::Kind kind) {
@@ -43,7 +45,7 @@ ExitCode exit_code(Error::Kind kind) {
 }
 
 ExitCode report(std::string_view message, ExitCode code) {
-  std::fprintf(stderr, "swath: %s\n", printable(message).c_str());
+  print_error(message);
   return code;
 }
 
@@ -51,12 +53,14 @@ ExitCode run(int count, const char* const* arguments) try {
   if (const auto command = parse_arguments(count, arguments)) {
     std::visit([](const auto& subcommand) { execute(subcommand); }, *command);
   }
-  if (std::fflush(stdout) != 0) {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
   return ExitCode::kSuccess;
 } catch (const Error& error) {
   return report(error.what(), exit_code(error.kind()));
+} catch (const Departure& error) {
+  return report(error.what(), ExitCode::kDeparture);
 } catch (const std::bad_alloc&) {
   return report("out of memory", ExitCode::kPastLimit);
 } catch (const std::exception& error) {

@@ -111,6 +111,9 @@ Tensor decode_npy(std::string_view bytes) {
   const Tensor claimed = Tensor::borrow(header.dtype, header.shape, nullptr);
   const std::string_view data = take(bytes, claimed.size_in_bytes());
 
+  if (!header.fortran_order && !header.big_endian && header.dtype != DType::kBool)
+    return Tensor::borrow(header.dtype, header.shape, data.data()).copy();
+
   Tensor tensor(header.dtype, header.shape);
   const std::size_t width = size_of(header.dtype);
   for (int64_t i = 0; i < tensor.size(); ++i) {

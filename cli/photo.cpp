@@ -3,6 +3,7 @@
 #include <libexif/exif-data.h>
 #include <stb/stb_image.h>
 #include <stb/stb_image_resize.h>
+#include <stb/stb_image_write.h>
 
 #include <algorithm>
 #include <array>
@@ -24,6 +25,8 @@ struct Orientation {
   bool transpose = false;
   bool mirror_y = false;
   bool mirror_x = false;
+
+  bool operator==(const Orientation&) const = default;
 };
 
 // EXIF orientations 1 to 8.
@@ -38,9 +41,24 @@ constexpr auto kOrientations = std::to_array<Orientation>({
     {.transpose = true, .mirror_x = true},
 });
 
-Orientation read_orientation(const uint8_t* bytes, int size) {
+// libexif finds its data in a JPEG file, but not in a PNG file's chunk.
+std::string exif_of_png(std::string_view bytes) {
+  constexpr std::size_t kSignature = 8;
+  constexpr std::size_t kAroundChunk = 12;  // Its length, its type and a checksum.
+  for (std::size_t at = kSignature; at + kAroundChunk <= bytes.size();) {
+    const std::size_t length =
+        exif_get_long(reinterpret_cast<const uint8_t*>(&bytes[at]), EXIF_BYTE_ORDER_MOTOROLA);
+    if (bytes.substr(at + 4, 4) == "eXIf")
+      return std::string("Exif\0\0", 6).append(bytes.substr(at + 8, length));
+    at += kAroundChunk + length;
+  }
+  return {};
+}
+
+Orientation read_orientation(std::string_view bytes) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(bytes, size), exif_data_unref);
+      exif_data_new_from_data(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()),
+      exif_data_unref);
   if (!exif) return {};
   const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   if (!entry || entry->format != EXIF_FORMAT_SHORT || entry->size < sizeof(ExifShort)) return {};
@@ -89,7 +107,35 @@ Photo decode_photo(std::string_view bytes, int channels) {
     throw bad_usage("the photo is damaged, cut off or in an unusual form");
   }
   photo.pixels.assign(pixels.get(), pixels.get() + photo.offset(photo.height, 0));
-  return turn_upright(photo, read_orientation(data, size));
+  const Orientation orientation =
+      bytes.starts_with("\x89PNG") ? read_orientation(exif_of_png(bytes)) : read_orientation(bytes);
+  if (orientation != Orientation()) photo = turn_upright(photo, orientation);
+  return photo;
+}
+
+std::string encode_photo(const Photo& photo, std::string_view format) {
+  constexpr int kJpegQuality = 95;
+  constexpr int kLongestJpegSide = 65535;
+  const auto& [height, width, channels, pixels] = photo;
+  // stb pads rows, and keeps whole files in buffers that double as they grow.
+  if (std::ssize(pixels) > kMostBytes / 4)
+    throw bad_usage("a photo over 500 MB must be saved as .npy");
+  std::string bytes;
+  const auto append = [](void* context, void* data, int size) {
+    static_cast<std::string*>(context)->append(static_cast<const char*>(data), size);
+  };
+  int succeeded = 0;
+  if (format == "png") {
+    succeeded = stbi_write_png_to_func(append, &bytes, width, height, channels, pixels.data(), 0);
+  } else if (format == "bmp") {
+    succeeded = stbi_write_bmp_to_func(append, &bytes, width, height, channels, pixels.data());
+  } else if (std::max(height, width) <= kLongestJpegSide) {
+    succeeded = stbi_write_jpg_to_func(append, &bytes, width, height, channels, pixels.data(),
+                                       kJpegQuality);
+  }
+  if (succeeded == 0)
+    throw bad_usage("a photo of {}x{} cannot be saved as .{}", height, width, format);
+  return bytes;
 }
 
 Photo resize(const Photo& photo, int64_t height, int64_t width) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +22,9 @@ bool is_photo(std::string_view bytes);
 
 // Gives grey (1 channel) or RGB (3), drops alpha and applies the EXIF orientation.
 Photo decode_photo(std::string_view bytes, int channels);
+
+// `format` is "png", "bmp", "jpg" or "jpeg".
+std::string encode_photo(const Photo& photo, std::string_view format);
 
 // Stretches the whole photo with a bicubic filter, widened when shrinking so as not to alias.
 Photo resize(const Photo& photo, int64_t height, int64_t width);

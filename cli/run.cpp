@@ -1,137 +1,131 @@
-// swath run: one run, then the best classes or a summary of each output.
-#include <unistd.h>
-
+// swath run: one run for each file. Among several, a bad one is reported and the rest still run.
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
-#include <limits>
-#include <numeric>
 
 #include "commands.h"
 #include "elements.h"
 #include "errors.h"
-#include "files.h"
-#include "labels.h"
-#include "npy.h"
-#include "stopwatch.h"
+#include "progress_bar.h"
+#include "summary.h"
 #include "text.h"
 
 namespace swath::cli {
 namespace {
 
-constexpr int kDefaultTop = 5;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-// Several outputs are told apart by number, since their names need not be fit for a path.
-std::vector<OutputFile> output_files(const RunCommand& command, std::size_t count,
-                                     std::vector<std::string> inputs) {
-  if (!command.output) return {};
-  inputs.push_back(command.job.model);
-  if (command.labels) inputs.push_back(*command.labels);
-
-  const std::filesystem::path path = *command.output;
-  std::vector<OutputFile> files;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::string extension = fmt::format(".{}{}", i, path.extension().string());
-    const auto numbered = std::filesystem::path(path).replace_extension(extension);
-    files.emplace_back(count == 1 ? path : numbered, inputs);
+InputFiles files_read(const RunCommand& command, const Model& model, const Runs& runs) {
+  std::vector<std::string> paths;
+  if (command.labels) paths.push_back(*command.labels);
+  for (const Assignment& files : runs.assignments) {
+    for (const std::optional<std::string>& file : files) paths.push_back(file.value_or(""));
   }
-  if (path.extension() != ".npy") {
-    throw bad_usage("-o writes .npy files, but {} is not named as one", path.string());
-  }
-  return files;
+  return InputFiles(files_of(model, command.job.model, std::move(paths)));
 }
 
-// Scores have one axis of classes, after an optional batch axis. Returns 0 for any other tensor.
-int64_t class_count(const Tensor& tensor) {
-  if (tensor.rank() == 0 || tensor.size() == 0) return 0;
-  if (tensor.rank() == 1) return tensor.size();
-  const int64_t per_item = tensor.size() / tensor.shape().front();
-  const int64_t longest = *std::max_element(tensor.shape().begin() + 1, tensor.shape().end());
-  return longest == per_item ? per_item : 0;
-}
-
-// The indices of the `count` highest scores, with NaN last and ties in order.
-std::vector<int64_t> best_classes(const std::vector<double>& scores, int count) {
-  std::vector<int64_t> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int64_t index) {
-    return std::isnan(scores[index]) ? kInfinity : -scores[index];
-  });
-  order.resize(std::min<std::size_t>(order.size(), count));
-  return order;
-}
-
-void print_classes(const RunCommand& command, const std::vector<Tensor>& outputs) {
-  const auto output = std::ranges::find_if(outputs, class_count);
-  if (output == outputs.end()) {
-    throw bad_usage("--labels and --top need an output of class scores, and the model has none");
+class Batch {
+ public:
+  Batch(const RunCommand& command, const Model& model)
+      : command_(command),
+        model_(model),
+        request_(command.job.inputs),
+        runs_(assign_runs(request_.files, model.inputs())),
+        files_(plan_outputs(command.output, runs_, model.outputs().size(),
+                            files_read(command, model, runs_))),
+        summarizer_(command.labels, command.top) {
+    request_.sound.keeps_channels = command.output.is_sound();
   }
-  const int64_t classes = class_count(*output);
-  const auto labels =
-      command.labels ? read_labels(*command.labels, classes) : std::vector<std::string>(classes);
 
-  std::vector<double> scores(classes);
-  for (int64_t first = 0; first < output->size(); first += classes) {
-    for (int64_t i = 0; i < classes; ++i) scores[i] = element_at(*output, first + i);
-    std::vector<Row> rows;
-    for (const int64_t best : best_classes(scores, command.top.value_or(kDefaultTop))) {
-      rows.push_back({fmt::format("{:.4f}", scores[best]), fmt::to_string(best), labels[best]});
+  void run_all(double load_milliseconds) {
+    Json reports = Json::array();
+    for (std::size_t index = 0; index < files_.size(); ++index) {
+      Json report = run_one(index);
+      if (command_.json) reports.push_back(std::move(report));
     }
-    if (first > 0) fmt::print("\n");
-    print_table({{"score"}, {"class"}, {command.labels ? "label" : "", Align::kLeft}}, rows);
+    bar_.hide();
+    if (command_.json) {
+      fmt::print("{}", to_text({{"threads", model_.threads()},
+                                {"load_ms", load_milliseconds},
+                                {"runs", reports}}));
+    } else {
+      fmt::print("Loaded in {:.1f} ms, ran in {:.2f} ms on {}\n", load_milliseconds, milliseconds_,
+                 count_of(model_.threads(), "thread"));
+    }
+    if (failures_.empty()) return;
+    throw Error(failures_.front(),
+                fmt::format("{} of {} failed", failures_.size(), count_of(files_.size(), "file")));
   }
-}
 
-// The extremes pass over NaN, so the mean is where it shows.
-Row summarize(const std::string& name, const Tensor& tensor) {
-  double least = std::numeric_limits<double>::quiet_NaN();
-  double most = least;
-  double sum = 0;
-  for (int64_t i = 0; i < tensor.size(); ++i) {
-    const double value = element_at(tensor, i);
-    least = std::fmin(least, value);
-    most = std::fmax(most, value);
-    sum += value;
+ private:
+  Json run_one(std::size_t index) {
+    Json report = {{"inputs", Json::object()}};
+    for (std::size_t i = 0; const std::optional<std::string>& file : runs_.assignments[index])
+      report["inputs"][model_.inputs()[i++].name] = file.value_or("");
+    Inputs inputs;
+    std::vector<Tensor> outputs;
+    if (!attempt(index, report, [&] { outputs = compute(index, inputs, report); })) return report;
+    // A fault in the labels is every run's, so it ends them all.
+    report.update(summarizer_.summarize(model_.outputs(), outputs, files_[index]));
+    const auto save = [&] {
+      save_outputs(files_[index], outputs, model_.outputs(), command_.output, request_.photo,
+                   inputs);
+    };
+    if (!attempt(index, report, save)) return report;
+    if (!command_.json) {
+      bar_.hide();
+      if (runs_.varying_input) fmt::print("{}\n", printable(varying_file(index)));
+      summarizer_.print(report);
+      if (runs_.varying_input) fmt::print("\n");
+    }
+    bar_.show(share_done(index, 1));
+    return report;
   }
-  Row row = {name, std::string(name_of(tensor.dtype())), format_shape(tensor.shape())};
-  for (const double statistic : {least, sum / static_cast<double>(tensor.size()), most}) {
-    row.push_back(tensor.size() == 0 ? "-" : fmt::format("{:.5g}", statistic));
-  }
-  return row;
-}
 
-void print_summary(const Model& model, const std::vector<Tensor>& outputs) {
-  std::vector<Row> rows(outputs.size());
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    rows[i] = summarize(model.outputs()[i].name, outputs[i]);
+  std::vector<Tensor> compute(std::size_t index, Inputs& inputs, Json& report) {
+    inputs = make_inputs(model_, runs_.assignments[index], request_, IfMissing::kRefuse);
+    model_.reset();  // One file's variables must not reach the next.
+    const Stopwatch running;
+    std::vector<Tensor> outputs = model_.run(inputs.tensors, [&](double share) {
+      bar_.show(share_done(index, share));
+      return true;
+    });
+    report["ms"] = running.milliseconds();
+    milliseconds_ += report["ms"].get<double>();
+    std::ranges::transform(outputs, model_.outputs(), outputs.begin(), dequantized);
+    return outputs;
   }
-  print_table({{"output", Align::kLeft},
-               {"type", Align::kLeft},
-               {"shape", Align::kLeft},
-               {"minimum"},
-               {"mean"},
-               {"maximum"}},
-              rows);
-}
 
-// The bar shows only on a terminal, and only once the run has proved long.
-std::vector<Tensor> run_with_progress_bar(const Model& model, std::span<const Tensor> inputs) {
-  constexpr int kWidth = 40;
-  constexpr double kPatienceMilliseconds = 300;
-  if (isatty(STDERR_FILENO) == 0) return model.run(inputs);
-  const Stopwatch running;
-  bool is_shown = false;
-  std::vector<Tensor> outputs = model.run(inputs, [&](double share) {
-    is_shown = running.milliseconds() > kPatienceMilliseconds;
-    if (is_shown)
-      fmt::print(stderr, "\r[{:<{}}] {:3.0f}%",
-                 std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth, 100 * share);
+  // Returns whether the work succeeded.
+  template <typename Work>
+  bool attempt(std::size_t index, Json& report, const Work& work) try {
+    work();
     return true;
-  });
-  if (is_shown) fmt::print(stderr, "\r\x1b[K");
-  return outputs;
-}
+  } catch (const Error& error) {
+    if (!runs_.varying_input) throw;
+    const std::string& file = varying_file(index);
+    const std::string cause = error.what();
+    report = {{"inputs", report["inputs"]}, {"error", cause}};
+    failures_.push_back(error.kind());
+    bar_.hide();
+    print_error(cause.find(file) == std::string::npos ? fmt::format("{}: {}", file, cause) : cause);
+    return false;
+  }
+
+  const std::string& varying_file(std::size_t index) const {
+    return *runs_.assignments[index][*runs_.varying_input];
+  }
+
+  double share_done(std::size_t index, double share_of_run) const {
+    return (static_cast<double>(index) + share_of_run) / static_cast<double>(files_.size());
+  }
+
+  const RunCommand& command_;
+  const Model& model_;
+  InputRequest request_;
+  Runs runs_;
+  std::vector<std::vector<OutputFile>> files_;  // By run.
+  Summarizer summarizer_;
+  ProgressBar bar_;
+  double milliseconds_ = 0;
+  std::vector<Error::Kind> failures_;
+};
 
 }  // namespace
 
@@ -139,26 +133,7 @@ void execute(const RunCommand& command) {
   const Stopwatch loading;
   const Model model = load(command.job.model, command.job.options);
   const double load_milliseconds = loading.milliseconds();
-
-  const Inputs inputs = make_inputs(model, command.job.inputs, IfMissing::kRefuse);
-  const auto files = output_files(command, model.outputs().size(), inputs.paths);
-
-  const Stopwatch running;
-  std::vector<Tensor> outputs = run_with_progress_bar(model, inputs.tensors);
-  const double run_milliseconds = running.milliseconds();
-  std::ranges::transform(outputs, model.outputs(), outputs.begin(), dequantized);
-
-  if (command.labels || command.top) {
-    print_classes(command, outputs);
-  } else {
-    print_summary(model, outputs);
-  }
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    files[i].write(encode_npy(outputs[i]));
-    fmt::print("Wrote {} to {}\n", printable(model.outputs()[i].name), printable(files[i].path()));
-  }
-  fmt::print("Loaded in {:.1f} ms, ran in {:.2f} ms on {}\n", load_milliseconds, run_milliseconds,
-             count_of(model.threads(), "thread"));
+  Batch(command, model).run_all(load_milliseconds);
 }
 
 }  // namespace swath::cli

@@ -11,40 +11,73 @@ namespace {
 
 constexpr int kRaw = SF_FORMAT_RAW | SF_FORMAT_FLOAT | SF_ENDIAN_LITTLE;
 
+int format_named(const std::string& extension) {
+  if (extension == kStandardStream) return kRaw;
+  if (extension == "wav") return SF_FORMAT_WAV | SF_FORMAT_FLOAT;
+  if (extension == "flac") return SF_FORMAT_FLAC | SF_FORMAT_PCM_24;
+  throw bad_usage("sound is written as .wav or .flac, not .{}", extension);
+}
+
 }  // namespace
+
+bool is_sound(std::string_view bytes) {
+  const bool is_riff = bytes.starts_with("RIFF") || bytes.starts_with("RF64");
+  // Some taggers put ID3 before FLAC's own mark.
+  return (is_riff && bytes.find("WAVE") == 8) || bytes.starts_with("fLaC") ||
+         bytes.starts_with("ID3");
+}
 
 SoundReader::SoundReader(const std::string& path, const SoundFormat& raw) {
   SF_INFO info{};
   if (path == kStandardStream)
     info = {.samplerate = raw.rate, .channels = raw.channels, .format = kRaw};
   file_.reset(sf_open(path.c_str(), SFM_READ, &info));
-  if (!file_) throw bad_usage("{}: {}", path, sf_strerror(nullptr));
+  if (!file_) throw bad_usage("cannot read {} as sound: {}", path, sf_strerror(nullptr));
   format_ = {info.samplerate, info.channels};
+  // A WAV file that was written to a pipe claims a length that it does not have.
+  if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC && info.frames != SF_COUNT_MAX)
+    unread_frames_ = info.frames;
 }
 
 int64_t SoundReader::read(std::span<float> samples) {
   const int64_t frames =
       sf_readf_float(file_.get(), samples.data(), std::ssize(samples) / format_.channels);
   if (sf_error(file_.get()) != 0)
-    throw bad_usage("the sound is damaged: {}", sf_strerror(file_.get()));
+    throw bad_usage("the sound is damaged or cut off: {}", sf_strerror(file_.get()));
+  if (unread_frames_) *unread_frames_ -= frames;
+  if (frames == 0 && unread_frames_ > 0) throw bad_usage("the sound is cut off");
   return frames;
 }
 
-SoundWriter::SoundWriter(const std::string& path, const SoundFormat& format,
-                         const std::vector<std::string>& inputs) {
-  SF_INFO info{.samplerate = format.rate, .channels = format.channels, .format = kRaw};
-  if (path != kStandardStream) {
-    target_.emplace(path, inputs);
+std::vector<float> SoundReader::read_all() {
+  constexpr int64_t kChunkFrames = 4096;
+  std::vector<float> chunk(kChunkFrames * format_.channels);
+  std::vector<float> samples;
+  while (const int64_t frames = read(chunk))
+    samples.insert(samples.end(), chunk.begin(), chunk.begin() + frames * format_.channels);
+  return samples;
+}
+
+SoundWriter::SoundWriter(std::optional<OutputFile> target, const SoundFormat& format)
+    : SoundWriter(target ? extension_of(target->path()) : std::string(kStandardStream), format) {
+  target_ = std::move(target);
+}
+
+SoundWriter::SoundWriter(const std::string& extension, const SoundFormat& format) {
+  SF_INFO info{
+      .samplerate = format.rate, .channels = format.channels, .format = format_named(extension)};
+  if (info.format != kRaw) {
     spool_.reset(std::tmpfile());
     if (!spool_)
       throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
-    info.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT;
   }
   file_.reset(
       sf_open_fd(spool_ ? fileno(spool_.get()) : STDOUT_FILENO, SFM_WRITE, &info, SF_FALSE));
-  if (!file_)
+  if (!file_) {
     throw bad_usage("cannot write {} channels at {} Hz: {}", format.channels, format.rate,
                     sf_strerror(nullptr));
+  }
+  sf_command(file_.get(), SFC_SET_CLIPPING, nullptr, SF_TRUE);  // Loud integers would wrap around.
 }
 
 void SoundWriter::write(std::span<const float> samples) {
@@ -53,9 +86,14 @@ void SoundWriter::write(std::span<const float> samples) {
   throw std::runtime_error(fmt::format("cannot write the sound: {}", sf_strerror(file_.get())));
 }
 
+std::string SoundWriter::contents() {
+  if (const int error = sf_close(file_.release()))
+    throw std::runtime_error(fmt::format("cannot write the sound: {}", sf_error_number(error)));
+  return read_file(fmt::format("/proc/self/fd/{}", fileno(spool_.get())));
+}
+
 void SoundWriter::finish() {
-  file_.reset();
-  if (target_) target_->write(read_file(fmt::format("/proc/self/fd/{}", fileno(spool_.get()))));
+  if (target_) target_->write(contents());
 }
 
 }  // namespace swath::cli

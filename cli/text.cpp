@@ -27,6 +27,12 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string abridged(const std::string& name) {
+  constexpr std::size_t kEnd = 28;
+  if (name.size() <= 2 * kEnd + 3) return name;
+  return fmt::format("{}...{}", name.substr(0, kEnd), name.substr(name.size() - kEnd));
+}
+
 std::string format_shape(const Shape& shape) {
   return format_shape(std::vector<TensorInfo::Size>(shape.begin(), shape.end()));
 }
@@ -35,9 +41,22 @@ std::string format_shape(const std::vector<TensorInfo::Size>& shape) {
   std::vector<std::string> sizes;
   for (const TensorInfo::Size& size : shape) {
     const auto* name = std::get_if<std::string>(&size);
-    sizes.push_back(name ? fmt::format("<{}>", *name) : fmt::to_string(std::get<int64_t>(size)));
+    constexpr std::size_t kLongestFormula = 32;
+    sizes.push_back(name ? fmt::format("<{}>", name->size() > kLongestFormula ? "varies" : *name)
+                         : fmt::to_string(std::get<int64_t>(size)));
   }
   return sizes.empty() ? "scalar" : fmt::to_string(fmt::join(sizes, "x"));
+}
+
+std::string precision_name(Precision precision) {
+  return precision == Precision::kHighest ? "highest"
+         : precision == Precision::kHigh  ? "high"
+                                          : "medium";
+}
+
+void print_error(std::string_view message) {
+  std::fflush(stdout);  // Keeps the two in order where they share a file.
+  std::fprintf(stderr, "swath: %s\n", printable(message).c_str());
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

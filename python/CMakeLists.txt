@@ -11,7 +11,7 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(swath_python NOMINSIZE NB_SUPPRESS_WARNINGS arrays.cpp calls.cpp conv.cpp
-                    module.cpp stream.cpp)
+                    descriptions.cpp module.cpp stream.cpp)
 target_link_libraries(swath_python PRIVATE swath_static fmt_headers)
 target_compile_definitions(swath_python PRIVATE SWATH_VERSION="${PROJECT_VERSION}")
 # Keep the engine's names private, or another copy of it in the process could take their place.

@@ -33,8 +33,9 @@ constexpr std::array kElementTypes = {kTypeOf<float>,    kTypeOf<double>,   kFlo
                                       kTypeOf<uint16_t>, kTypeOf<uint32_t>, kTypeOf<uint64_t>};
 
 // Returns nothing unless the engine can read the elements where they are.
+template <typename... Constraints>
 std::optional<Tensor> share(nb::handle object) {
-  nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu> array;
+  nb::ndarray<Constraints..., nb::c_contig, nb::device::cpu> array;
   if (!nb::try_cast(object, array, /*convert=*/false) || !array.is_valid()) return std::nullopt;
   const auto* type = std::ranges::find(kElementTypes, array.dtype(), &ElementType::theirs);
   if (type == kElementTypes.end()) return std::nullopt;
@@ -42,25 +43,35 @@ std::optional<Tensor> share(nb::handle object) {
 
   Shape shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
   // The engine never writes to an input. nanobind takes the GIL itself to let go of the array.
-  std::shared_ptr<void> elements(const_cast<void*>(array.data()), [array](void*) {});
+  std::shared_ptr<void> elements(const_cast<void*>(static_cast<const void*>(array.data())),
+                                 [array](void*) {});
   return Tensor(type->ours, std::move(shape), std::move(elements));
 }
 
 }  // namespace
 
 Tensor to_tensor(nb::handle array, std::string_view name) {
-  if (auto tensor = share(array)) return *std::move(tensor);
+  if (auto tensor = share<nb::ro>(array)) return *std::move(tensor);
 
   const nb::module_ numpy = nb::module_::import_("numpy");
-  const nb::object given = numpy.attr("asarray")(array);
+  const bool is_only_dlpack = nb::hasattr(array, "__dlpack__") && !nb::hasattr(array, "__array__");
+  const nb::object given = numpy.attr(is_only_dlpack ? "from_dlpack" : "asarray")(array);
   const nb::object dtype = given.attr("dtype");
   const nb::object native = dtype.attr("newbyteorder")("=");
-  if (auto tensor = share(given.attr("astype")(native, "C"))) return *std::move(tensor);
+  if (auto tensor = share<nb::ro>(given.attr("astype")(native, "C"))) return *std::move(tensor);
 
   throw Error(Error::Kind::kBadArgument,
               fmt::format("the input \"{}\" must be an array of floats, integers or bools, but is "
                           "{} with dtype {}",
                           name, nb::inst_name(array).c_str(), nb::str(dtype).c_str()));
+}
+
+Tensor to_writable_tensor(nb::handle array, std::string_view name) {
+  if (auto tensor = share(array)) return *std::move(tensor);
+  throw Error(
+      Error::Kind::kBadArgument,
+      fmt::format("the array for the output \"{}\" must be writable, aligned and C-contiguous",
+                  name));
 }
 
 nb::object to_array(Tensor tensor) {

@@ -13,6 +13,9 @@ namespace swath::python {
 // Their type never changes. `name` is the input's, for errors.
 Tensor to_tensor(nanobind::handle array, std::string_view name);
 
+// Shares the elements of an output array, or throws.
+Tensor to_writable_tensor(nanobind::handle array, std::string_view name);
+
 // A writable array that shares the elements of `tensor` and keeps them alive.
 nanobind::object to_array(Tensor tensor);
 

@@ -17,13 +17,17 @@ std::string from_python_name(nanobind::handle name);
 
 nanobind::dict to_dict(const std::vector<TensorInfo>& infos, std::vector<Tensor> tensors);
 
+// Any mapping will do, such as what numpy.load returns. dict() knows one by the same method.
+inline bool is_mapping(nanobind::handle object) {
+  return PyDict_Check(object.ptr()) ||
+         (PyObject_CheckBuffer(object.ptr()) == 0 && nanobind::hasattr(object, "keys"));
+}
+
 // Calls `use` with one tensor, or with tensors by name.
 template <typename Use>
 nanobind::dict with_tensors(nanobind::handle inputs, const std::vector<TensorInfo>& infos,
                             const Use& use) {
-  // Any mapping will do, such as what numpy.load returns. dict() knows one by the same method.
-  if (!PyDict_Check(inputs.ptr()) &&
-      (PyObject_CheckBuffer(inputs.ptr()) != 0 || !nanobind::hasattr(inputs, "keys"))) {
+  if (!is_mapping(inputs)) {
     return use(to_tensor(inputs, infos.empty() ? "" : infos.front().name.c_str()));
   }
   std::map<std::string, Tensor> tensors;

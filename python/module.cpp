@@ -21,6 +21,7 @@
 #include "arrays.h"
 #include "calls.h"
 #include "conv.h"
+#include "descriptions.h"
 #include "options.h"
 #include "stream.h"
 #include "swath/model.h"
@@ -49,30 +50,44 @@ Model load_model(const std::variant<Bytes, std::filesystem::path>& source, int t
   return load(std::get<std::filesystem::path>(source), options);
 }
 
-nb::dict run(const Model& model, nb::handle inputs, nb::handle callback) {
+// The caller's arrays, in the order of the outputs.
+nb::dict arrange_outputs(const std::vector<TensorInfo>& infos, nb::handle given) {
+  const bool is_by_name = is_mapping(given);
+  if ((is_by_name ? nb::len(given) : 1) != infos.size())
+    throw Error(Error::Kind::kBadArgument,
+                fmt::format("out needs an array for each of the model's {} outputs", infos.size()));
+  nb::dict arrays;
+  for (const TensorInfo& info : infos) {
+    const nb::object name = to_python_name(info.name);
+    if (is_by_name && PySequence_Contains(given.ptr(), name.ptr()) != 1)
+      throw Error(Error::Kind::kBadArgument, fmt::format("out has no array for \"{}\"", info.name));
+    arrays[name] = is_by_name ? nb::object(given[name]) : nb::borrow(given);
+  }
+  return arrays;
+}
+
+nb::dict run(const Model& model, nb::handle inputs, nb::handle callback, nb::handle out) {
   const Progress progress = [callback](double share) {
     const nb::gil_scoped_acquire locked;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     return callback.is_none() || !callback(share).is(Py_False);
   };
+  std::vector<Tensor> outputs;
+  const nb::object filled = out.is_none() ? nb::object() : arrange_outputs(model.outputs(), out);
+  if (filled) {
+    for (const TensorInfo& info : model.outputs())
+      outputs.push_back(
+          to_writable_tensor(nb::object(filled[to_python_name(info.name)]), info.name));
+  }
   return with_tensors(inputs, model.inputs(), [&](const auto& tensors) {
-    std::vector<Tensor> outputs;
-    {
-      const nb::gil_scoped_release unlocked;
+    if (const nb::gil_scoped_release unlocked; filled) {
+      model.run(tensors, outputs, progress);
+    } else {
       outputs = model.run(tensors, progress);
     }
     if (!callback.is_none()) callback(1.0);
-    return to_dict(model.outputs(), std::move(outputs));
+    return filled ? nb::borrow<nb::dict>(filled) : to_dict(model.outputs(), std::move(outputs));
   });
-}
-
-nb::tuple shape_of(const TensorInfo& info) {
-  nb::list sizes;
-  for (const TensorInfo::Size& size : info.shape) {
-    const auto* name = std::get_if<std::string>(&size);
-    sizes.append(name ? to_python_name(*name) : nb::cast(std::get<std::int64_t>(size)));
-  }
-  return nb::tuple(sizes);
 }
 
 void bind_error(nb::module_& module) {
@@ -92,60 +107,31 @@ void bind_error(nb::module_& module) {
       type.inc_ref().ptr());
 }
 
-void bind_tensor_info(nb::module_& module) {
-  nb::class_<TensorInfo> type(module, "TensorInfo", "Describes an input or an output of a model.");
-  type.attr("__module__") = "swath";
-  type.def_prop_ro(
-      "name", [](const TensorInfo& info) { return to_python_name(info.name); },
-      "Its key in the dictionaries that Model.run takes and returns.");
-  type.def_prop_ro(
-      "dtype",
-      [](const TensorInfo& info) {
-        return nb::module_::import_("numpy").attr("dtype")(name_of(info.dtype));
-      },
-      "The numpy type of its elements.");
-  type.def_prop_ro("shape", shape_of, "A number for each fixed size, and a name for each other.");
-  type.def_prop_ro(
-      "scale",
-      [](const TensorInfo& info) {
-        return info.quantization ? std::optional(info.quantization->scale) : std::nullopt;
-      },
-      "If it is quantised, a real value is scale * (integer - zero_point). Otherwise None.");
-  type.def_prop_ro(
-      "zero_point",
-      [](const TensorInfo& info) {
-        return info.quantization ? std::optional(info.quantization->zero_point) : std::nullopt;
-      },
-      "See scale.");
-  type.def("__repr__", [](nb::handle_t<TensorInfo> self) {
-    const bool is_quantized = !self.attr("scale").is_none();
-    const nb::str scale =
-        nb::str(is_quantized ? ", scale={0.scale}, zero_point={0.zero_point}" : "").format(self);
-    return nb::str("TensorInfo(name={0.name!r}, dtype={0.dtype}, shape={0.shape}{1})")
-        .format(self, scale);
-  });
-}
-
 void bind_model(nb::module_& module) {
   nb::class_<Model> type(module, "Model",
-                         "A loaded network. Any number of threads may run it at once.");
+                         "A loaded network. Any number of threads may run it at once.",
+                         nb::dynamic_attr());
   type.attr("__module__") = "swath";
   type.def_prop_ro("inputs", &Model::inputs, nb::rv_policy::copy, "A TensorInfo for each input.");
   type.def_prop_ro("outputs", &Model::outputs, nb::rv_policy::copy,
                    "A TensorInfo for each output.");
+  type.def_prop_ro("metadata", &Model::metadata, "What its file says about itself.");
   type.def_prop_ro("threads", &Model::threads, "How many threads share one run.");
-  type.def("run", run, "inputs"_a.none(), "progress"_a = nb::none(),
+  type.def("run", run, "inputs"_a.none(), "progress"_a = nb::none(), nb::kw_only(),
+           "out"_a = nb::none(),
            R"(Runs the model, with the GIL released.
 
 Args:
-    inputs: A dict of arrays by name, or one array if the model has one input. Each must
-        have its input's dtype. Contiguous arrays are read in place, so do not change them
-        during the call.
+    inputs: A dict of arrays or DLPack tensors by name, or one if the model has one input.
+        Each must have its input's dtype. Contiguous ones are read in place, so do not
+        change them during the call.
     progress: Is called now and then with the share that is done, and with 1.0 at the end.
         Returning False cancels the run, and so does Ctrl-C.
+    out: Contiguous, writable arrays of the outputs' types and shapes to run into, given as
+        the inputs are.
 
 Returns:
-    A dict of new arrays by name, in the order of `outputs`.
+    A dict of new arrays by name, or those of `out`, in the order of `outputs`.
 
 Raises:
     Error: A name, dtype or shape is wrong. The model stays usable.)");
@@ -158,24 +144,11 @@ Raises:
   });
 }
 
+// swath.load documents it.
 void bind_load(nb::module_& module) {
   module.def("load", load_model, "source"_a.noconvert(), nb::kw_only(), "threads"_a = 0,
              "precision"_a = "highest", "provider"_a = "swath", "outputs"_a = nb::none(),
-             "memory_limit"_a = nb::none(),
-             R"(Loads an ONNX, TFLite or Circle model, with the GIL released.
-
-Args:
-    source: The path of a file, or its bytes. Neither is needed after the call.
-    threads: How many threads share one run, the caller included. 0 means one for each core.
-    precision: The accuracy that each layer keeps: that of float32 arithmetic ("highest"), a
-        relative error of 1e-5 ("high") or that of bfloat16 ("medium").
-    provider: What computes float32 convolutions: "swath", or "onednn" in a build that has it.
-    outputs: Names of any of the file's tensors, to return in place of its outputs. What they
-        do not need is dropped.
-    memory_limit: The most bytes that one run may use beside its inputs, outputs and weights.
-
-Raises:
-    Error: The file is missing or malformed, or uses something that swath does not run.)");
+             "memory_limit"_a = nb::none());
 }
 
 }  // namespace
@@ -186,7 +159,7 @@ NB_MODULE(_core, module) {
   nanobind::set_leak_warnings(false);
   module.attr("__version__") = SWATH_VERSION;
   swath::python::bind_error(module);
-  swath::python::bind_tensor_info(module);
+  swath::python::bind_descriptions(module);
   swath::python::bind_model(module);
   swath::python::bind_load(module);
   swath::python::bind_conv(module);

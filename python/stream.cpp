@@ -5,6 +5,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
 
 #include <mutex>
 
@@ -53,6 +54,11 @@ void bind_stream(nb::module_& module, nb::class_<Model>& model) {
   nb::class_<SharedStream> type(module, "Stream",
                                 "Runs a model on a signal that arrives in chunks.");
   type.attr("__module__") = "swath";
+  type.def("__repr__", [](const SharedStream& self) {
+    return nb::str("Stream(inputs={}, outputs={})")
+        .format(nb::cast(self.stream.inputs(), nb::rv_policy::copy),
+                nb::cast(self.stream.outputs(), nb::rv_policy::copy));
+  });
   type.def("push", push, "chunks"_a.none(),
            R"(Takes the next chunk of each input, as `Model.run` does, of any one length.
 

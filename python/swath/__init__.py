@@ -8,13 +8,15 @@ Example:
 import importlib
 from types import ModuleType
 
-from swath._core import Error, Model, Stream, TensorInfo, __version__, load
+from swath._core import Error, Metadata, Model, Stream, TensorInfo, __version__
 from swath.convolution import Conv, conv, conv_transpose
+from swath.loading import load
 from swath.quantization import Quantization
 
 __all__ = [
     "Conv",
     "Error",
+    "Metadata",
     "Model",
     "Quantization",
     "Stream",
@@ -27,7 +29,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    # It needs the onnx package, so it is imported only when asked for.
-    if name == "backend":
-        return importlib.import_module("swath.backend")
+    # Most programs need neither, and the backend needs the onnx package.
+    if name in ("backend", "ort"):
+        return importlib.import_module(f"swath.{name}")
     raise AttributeError(f"module 'swath' has no attribute {name!r}")

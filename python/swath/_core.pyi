@@ -1,8 +1,8 @@
-# The types of the extension module. Its docstrings are in module.cpp.
+# The types of the extension module. Its docstrings are beside its bindings.
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from os import PathLike
-from typing import Any, Literal, final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +25,28 @@ class TensorInfo:
     def zero_point(self) -> int | None: ...
 
 @final
+class Metadata:
+    @property
+    def producer(self) -> str: ...
+    @property
+    def graph_name(self) -> str: ...
+    @property
+    def domain(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def graph_description(self) -> str: ...
+    @property
+    def version(self) -> int: ...
+    @property
+    def properties(self) -> dict[str, str]: ...
+    @property
+    def external_files(self) -> list[str]: ...
+
+@final
 class Model:
+    @property
+    def metadata(self) -> Metadata: ...
     @property
     def inputs(self) -> list[TensorInfo]: ...
     @property
@@ -37,6 +58,8 @@ class Model:
         self,
         inputs: Mapping[str, ArrayLike] | ArrayLike,
         progress: Callable[[float], object] | None = None,
+        *,
+        out: Mapping[str, NDArray[Any]] | NDArray[Any] | None = None,
     ) -> dict[str, NDArray[Any]]: ...
     def stream(self, axis: int | None = None, *, state: dict[str, str] | None = None) -> Stream: ...
 
@@ -59,12 +82,4 @@ class PackedConv:
     def output_shape(self, shape: list[int | str], /) -> list[int | str]: ...
     def cost(self, shape: list[int], /) -> tuple[int, int]: ...
 
-def load(
-    source: str | PathLike[str] | bytes | bytearray | memoryview,
-    *,
-    threads: int = 0,
-    precision: Literal["highest", "high", "medium"] = "highest",
-    provider: Literal["swath", "onednn"] = "swath",
-    outputs: Sequence[str] | None = None,
-    memory_limit: int | None = None,
-) -> Model: ...
+def load(source: str | PathLike[str] | bytes | bytearray | memoryview, **options: Any) -> Model: ...

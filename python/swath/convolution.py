@@ -113,12 +113,19 @@ class Conv:
             precision,
             provider,
         )
+        self._summary = (
+            f"weights={np.shape(w)}, {strides=}, {dilations=}, {groups=}, {padding=}, "
+            f"{data_format=}, {kernel_format=}, {transposed=}"
+        )
 
     def run(self, x: ArrayLike) -> NDArray[Any]:
-        """Convolves `x`, which has the type of the weights or `input_dtype`, with the GIL released."""
+        """Convolves `x`, of the weights' type or `input_dtype`, with the GIL released."""
         return self._packed.run(x)
 
     __call__ = run
+
+    def __repr__(self) -> str:
+        return f"Conv({self._summary})"
 
     def output_shape(self, shape: Sequence[int | str]) -> tuple[int | str, ...]:
         """Without running. A size may be a name, and what depends on one comes as a formula."""

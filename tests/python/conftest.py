@@ -17,3 +17,10 @@ def shared() -> Path:
         give_up = pytest.fail if os.environ.get("SWATH_REQUIRE_SHARED") else pytest.skip
         give_up(f"needs {folder}")
     return folder
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    """Is the working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

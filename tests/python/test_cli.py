@@ -1,10 +1,9 @@
-"""The swath command, as found on the PATH. An identity model shows what it feeds to a model."""
+"""The swath command: its usage, and single arrays, photos and lists of labels."""
 
 import io
 import json
 import resource
 import signal
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,41 +12,22 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageOps
 
 import swath
+from command import (
+    ANY_PHOTO,
+    BAD_USAGE,
+    MALFORMED,
+    PIXELS,
+    SYSTEM_FAILURE,
+    UNSUPPORTED,
+    error_of,
+    fed_to_model,
+    invoke,
+    output_of,
+)
+from tflite_models import fixed, like, operator_model, sample
 from tiny_models import convolutions, identity, noise, sum_and_difference, unary
 
-SYSTEM_FAILURE, BAD_USAGE, MALFORMED, UNSUPPORTED = 1, 2, 3, 4
-ANY_PHOTO = [1, "height", "width", 3]
-PIXELS = np.random.default_rng(0).integers(0, 256, (6, 10, 3), np.uint8)
-
-
-@pytest.fixture(autouse=True)
-def _work_in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def invoke(model, arguments, **options):
-    """Saves `model` as net.onnx first, for `arguments` to name."""
-    Path("net.onnx").write_bytes(model)
-    command = ["swath", *arguments.split()]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
-
-
-def output_of(model, arguments):
-    result = invoke(model, arguments)
-    assert (result.returncode, result.stderr) == (0, "")
-    return result.stdout
-
-
-def error_of(model, arguments, code=BAD_USAGE, **options):
-    result = invoke(model, arguments, **options)
-    assert result.returncode == code, result.stderr
-    (line,) = result.stderr.splitlines()
-    return line
-
-
-def fed_to_model(shape, arguments, dtype=np.float32):
-    output_of(identity(shape, dtype), f"run net.onnx {arguments} -o y.npy")
-    return np.load("y.npy")
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def npy_bytes(array, version=None):
@@ -60,21 +40,21 @@ class TestUsage:
     def test_the_version_is_the_module_s(self):
         assert output_of(b"", "--version") == f"swath {swath.__version__}\n"
 
-    @pytest.mark.parametrize("command", ["run", "bench", "profile"])
+    @pytest.mark.parametrize("command", ["run", "inspect", "compare", "bench", "profile", "stream"])
     def test_help_has_examples(self, command):
         assert f"  swath {command} " in output_of(b"", f"{command} --help")
 
     @pytest.mark.parametrize(
         ("arguments", "cause"),
         [
-            ("", "run, bench, profile or stream"),
+            ("", "run, inspect, compare"),
             ("walk", "walk"),
             ("run net.onnx", "INPUT"),
             ("run absent.onnx x.npy", "absent.onnx"),
             ("run net.onnx absent.npy", "absent.npy"),
-            ("run net.onnx .", "folder"),
+            ("bench net.onnx .", "folder"),
             ("run net.onnx net.onnx", "not a JPEG"),
-            ("run net.onnx x.npy x.npy", "too many"),
+            ("bench net.onnx x.npy x.npy", "too many"),
             ("run net.onnx z=x.npy", '"z"'),
             ("run net.onnx x=x.npy x=x.npy", "twice"),
             ("run net.onnx x.npy --mean 0.5", "photos"),
@@ -83,7 +63,7 @@ class TestUsage:
             ("run net.onnx x.npy --threads -1", "--threads"),
             ("run net.onnx x.npy --precision low", "--precision"),
             ("run net.onnx x.npy -o absent/y.npy", "no folder"),
-            ("run net.onnx x.npy -o y.png", ".npy"),
+            ("run net.onnx x.npy -o y.gif", ".npy"),
             ("bench net.onnx --seconds nan", "--seconds"),
             ("bench net.onnx --shape 2x", "--shape"),
             ("bench net.onnx --shape 2x4", "[2, 4]"),
@@ -99,12 +79,26 @@ class TestUsage:
         assert "Det" in error_of(unary("Det", [2, 2]), "bench net.onnx", UNSUPPORTED)
 
     @pytest.mark.parametrize(
+        ("content", "cause"),
+        [
+            (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+            (b"\xef\xbb\xbf\n\n  <!DOCTYPE html>", "HTML page"),
+        ],
+    )
+    def test_what_was_saved_in_place_of_a_model_is_named(self, content, cause):
+        assert cause in error_of(content, "inspect net.onnx", MALFORMED)
+
+    @pytest.mark.parametrize(
         "arguments",
         [
             "run net.onnx x.npy -o y.npy",
             "run net.onnx other=x.npy",
             "bench net.onnx --seconds 0",
             "bench net.onnx --seconds 0 --json",
+            "run net.onnx x.npy --json",
+            "inspect net.onnx",
+            "inspect net.onnx --json",
+            "compare net.onnx --json",
             "profile net.onnx",
             "profile net.onnx --json",
         ],
@@ -165,6 +159,12 @@ class TestArrays:
         assert_array_equal(np.load("y.0.npy"), a + b)
         assert_array_equal(np.load("y.1.npy"), a - b)
 
+    def test_a_number_fills_an_input(self):
+        np.save("a.npy", noise(2))
+        output_of(sum_and_difference([2]), "run net.onnx a.npy b=0.5 -o y.npy")
+        assert_array_equal(np.load("y.0.npy"), noise(2) + np.float32(0.5))
+        assert "cannot hold 300" in error_of(identity([2], np.uint8), "run net.onnx 300")
+
     def test_an_input_with_no_file_is_named(self):
         np.save("a.npy", noise(2))
         assert "b=FILE" in error_of(sum_and_difference([2]), "run net.onnx a.npy")
@@ -184,6 +184,7 @@ class TestOutputFiles:
             "run net.onnx x.npy -o link.npy",
             "run net.onnx x.npy -o net.onnx",
             "profile net.onnx --trace net.onnx",
+            "profile net.onnx --html net.onnx",
         ],
     )
     def test_never_replaces_an_input(self, arguments):
@@ -210,7 +211,7 @@ class TestOutputFiles:
 
 class TestPhotos:
     @pytest.fixture(autouse=True)
-    def _photo(self, _work_in_an_empty_folder):
+    def _photo(self, empty_folder):
         Image.fromarray(PIXELS).save("x.png")
 
     @pytest.mark.parametrize("separator", [",", " "])
@@ -241,14 +242,37 @@ class TestPhotos:
         photo.save(path)
         assert_array_equal(fed_to_model(ANY_PHOTO, path, np.uint8)[0], photo.convert("RGB"))
 
+    def test_a_photo_of_16_bits_or_in_passes_is_like_any_other(self):
+        Image.fromarray(PIXELS[..., 0].astype(np.uint16) * 257).save("deep.png")
+        assert_array_equal(fed_to_model([1, 6, 10, 1], "deep.png", np.uint8)[0], PIXELS[..., :1])
+        Image.fromarray(PIXELS).save("plain.jpg")
+        Image.fromarray(PIXELS).save("passes.JPG", progressive=True)
+        assert_array_equal(
+            fed_to_model(ANY_PHOTO, "passes.JPG"), fed_to_model(ANY_PHOTO, "plain.jpg")
+        )
+
+    def test_layout_and_bgr_settle_what_a_shape_does_not(self):
+        fed = fed_to_model(["n", "a", "b", "c"], "x.png --layout NCHW --bgr", np.uint8)
+        assert_array_equal(fed[0], PIXELS.transpose(2, 0, 1)[::-1])
+        assert_array_equal(fed_to_model([6, 10, 3], "x.png", np.uint8), PIXELS)
+
+    def test_a_quantised_model_gets_bytes_or_real_values_and_gives_real_ones(self):
+        item = sample(np.int8, 1, 6, 10, 3, scale=0.5, zero_point=-100)
+        model, _ = operator_model("RESHAPE", [item, fixed([1, 6, 10, 3])], [like(item)])
+        output_of(model, "run net.onnx x.png -o y.npy")
+        assert_array_equal(np.load("y.npy")[0], (PIXELS - 128.0 + 100) * 0.5)
+        output_of(model, "run net.onnx x.png --scale 0.5 -o y.npy")
+        assert_array_equal(np.load("y.npy")[0], np.minimum(PIXELS, 227) * 0.5)
+
+    @pytest.mark.parametrize("path", ["x.jpg", "x.png"])
     @pytest.mark.parametrize("orientation", range(1, 9))
-    def test_turns_a_photo_upright(self, orientation):
+    def test_turns_a_photo_upright(self, orientation, path):
         exif = Image.Exif()
         exif[0x0112] = orientation
-        Image.fromarray(PIXELS).save("x.jpg", exif=exif, quality=100, subsampling=0)
-        with Image.open("x.jpg") as photo:
+        Image.fromarray(PIXELS).save(path, exif=exif, quality=100, subsampling=0)
+        with Image.open(path) as photo:
             upright = np.asarray(ImageOps.exif_transpose(photo), float)
-        assert_allclose(fed_to_model(ANY_PHOTO, "x.jpg", np.uint8)[0], upright, atol=3)
+        assert_allclose(fed_to_model(ANY_PHOTO, path, np.uint8)[0], upright, atol=3)
 
     def test_shrinks_as_pillow_s_bicubic_filter_does(self):
         photo = Image.fromarray(np.random.default_rng(0).integers(0, 256, (90, 130, 3), np.uint8))
@@ -268,7 +292,9 @@ class TestPhotos:
     @pytest.mark.parametrize(
         ("model", "options", "cause"),
         [
-            (identity([1, 80, 200]), "", "1x80x200"),
+            (identity([1, 80, 200]), "", "--layout"),
+            (identity([1, 3, 5, 3]), "", "--layout"),
+            (identity([2, 3, 5, 5]), "", "2x3x5x5"),
             (identity([1, 3, 4, 4], np.int32), "", "int32"),
             (identity([1, 3, 4, 4], np.uint8), "--mean 1", "plain pixels"),
             (identity([1, 1, 4, 4]), "--mean 1,2,3", "1 channel"),
@@ -283,7 +309,7 @@ class TestPhotos:
 
 class TestLabels:
     @pytest.fixture(autouse=True)
-    def _scores(self, _work_in_an_empty_folder):
+    def _scores(self, empty_folder):
         np.save("x.npy", np.array([[0.3, np.nan, 0.1, 0.6]], np.float32))
 
     @pytest.mark.parametrize(
@@ -310,34 +336,3 @@ class TestLabels:
     def test_refuses_labels_that_do_not_match_the_classes(self, labels):
         Path("labels.txt").write_text("\n".join(labels))
         assert "4 classes" in error_of(identity([1, 4]), "run net.onnx x.npy --labels labels.txt")
-
-
-class TestReports:
-    def test_bench_reports_times_at_the_shape_asked_for(self):
-        arguments = "bench net.onnx --shape x=2x8x9x10 --seconds 0.01 --threads 2"
-        report = json.loads(output_of(convolutions(), f"{arguments} --json"))
-        assert (report["inputs"], report["threads"]) == ({"x": [2, 8, 9, 10]}, 2)
-        assert 0 < report["minimum_ms"] <= report["median_ms"]
-        text = output_of(convolutions(), arguments)
-        assert all(word in text for word in ("2x8x9x10", "load", "median", "minimum"))
-
-    def test_bench_takes_a_batch_of_one_but_asks_for_other_open_sizes(self):
-        assert "1x5" in output_of(identity(["batch", 5]), "bench net.onnx --seconds 0")
-        assert "--shape x=" in error_of(convolutions(), "bench net.onnx")
-
-    def test_profile_lists_each_stage_and_totals_them_by_algorithm(self):
-        arguments = "profile net.onnx --shape 1x8x16x16 --runs 2"
-        report = json.loads(output_of(convolutions(layers=2), f"{arguments} --json"))
-        stages, totals = report["stages"], report["algorithms"]
-        assert {"conv0", "conv1"} <= {stage["name"] for stage in stages}
-        assert sum(total["stages"] for total in totals) == len(stages)
-        assert sum(total["ms"] for total in totals) == pytest.approx(sum(s["ms"] for s in stages))
-        text = output_of(convolutions(layers=2), arguments)
-        assert all(stage["name"] in text and stage["algorithm"] in text for stage in stages)
-
-    def test_profile_writes_a_chrome_trace(self):
-        np.save("x.npy", noise(1, 8, 16, 16))
-        output_of(convolutions(), "profile net.onnx x.npy --trace trace.json")
-        events = json.loads(Path("trace.json").read_text())["traceEvents"]
-        assert "conv0" in {event["name"] for event in events}
-        assert all(e["ph"] == "X" and e["ts"] >= 0 and e["dur"] >= 0 for e in events)

@@ -256,7 +256,26 @@ def test_joining_and_splitting(dtype):
 
 @pytest.mark.parametrize(
     "operator",
-    "ABS CEIL COS ELU EXP FLOOR GELU L2_NORMALIZATION LOG LOG_SOFTMAX NEG RELU_0_TO_1 ROUND RSQRT SIN SQRT SQUARE ZEROS_LIKE".split(),
+    [
+        "ABS",
+        "CEIL",
+        "COS",
+        "ELU",
+        "EXP",
+        "FLOOR",
+        "GELU",
+        "L2_NORMALIZATION",
+        "LOG",
+        "LOG_SOFTMAX",
+        "NEG",
+        "RELU_0_TO_1",
+        "ROUND",
+        "RSQRT",
+        "SIN",
+        "SQRT",
+        "SQUARE",
+        "ZEROS_LIKE",
+    ],
 )
 def test_float_functions(operator):
     x = like(FLOATS, array=np.abs(FLOATS.array)) if operator in ("LOG", "SQRT", "RSQRT") else FLOATS
@@ -265,7 +284,21 @@ def test_float_functions(operator):
 
 @pytest.mark.parametrize(
     "operator",
-    "ADD_N DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM SQUARED_DIFFERENCE EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL".split(),
+    [
+        "ADD_N",
+        "DIV",
+        "FLOOR_DIV",
+        "FLOOR_MOD",
+        "MAXIMUM",
+        "MINIMUM",
+        "SQUARED_DIFFERENCE",
+        "EQUAL",
+        "NOT_EQUAL",
+        "LESS",
+        "LESS_EQUAL",
+        "GREATER",
+        "GREATER_EQUAL",
+    ],
 )
 def test_float_pairs(operator):
     is_comparison = any(word in operator for word in ("EQUAL", "LESS", "GREATER"))
