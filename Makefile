@@ -13,6 +13,7 @@ make bench-speech  Time speech layers beside oneDNN
 make bench         Time the f32 suite beside other engines [ARGS='--threads 1 ...']
 make bench-int8    The same for the int8 suite
 make bench-trained The same for the models in ../shared
+make verify-amx    On a CPU with AMX, test the tile code on it and time both suites
 make lint          Check formatting, includes, types and style
 make format        Format every source file
 make docs          Write docs/operators.md from the table of operators
@@ -42,8 +43,8 @@ export CCACHE_BASEDIR := $(CURDIR)
 CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cpp' -o -name '*.[ch]')
 
 .PHONY: help configure build command demo test test-aarch64 test-adoption wheel micromamba \
-        configure-onednn test-onednn suite bench bench-int8 bench-trained bench-speech lint format \
-        docs clean
+        configure-onednn test-onednn suite bench bench-int8 bench-trained bench-speech verify-amx \
+        lint format docs clean
 .NOTPARALLEL:
 
 help:
@@ -184,6 +185,15 @@ bench-int8: suite
 bench-trained: build $(VENV)/.stamp-bench
 	$(WITH_BUILD) $(VENV)/bin/python -m bench.gather_trained ../shared/models --out build/trained
 	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/trained --precision highest $(ARGS)
+
+# The engine would quietly do without tiles, so the first step makes sure that it has them.
+verify-amx: export SWATH_ISA := amx
+verify-amx: build suite
+	$(SWATH) profile build/suite/resnet50.onnx --runs 1 | grep '(amx)' || \
+	    { echo "This CPU has no AMX, or the system refuses it." >&2; exit 1; }
+	$(MAKE) test
+	$(MAKE) bench ARGS='--precision highest high medium'
+	$(MAKE) bench-int8
 
 # Style. The slowest check comes last.
 

@@ -72,7 +72,7 @@ def report(results: Results) -> str:
     versions = ", ".join(f"{engine} {version}" for engine, version in results.versions.items())
     paragraphs = [
         f"{results.cpu}; {versions}.",
-        "Milliseconds (relative L2 error). A ratio is the fastest ONNX peer's time over swath's.",
+        "Milliseconds (relative L2 error). A ratio is the fastest peer's time over swath's.",
     ]
     for threads, cases in results.by_threads().items():
         paragraphs += [f"### {thread_count(threads)}", _table(cases, results.precisions)]

@@ -43,6 +43,12 @@ def _median_milliseconds(run: Run, checker: Checker, seconds: float) -> float:
     return 1000 * statistics.median(times)
 
 
+def _warm_up(run: Run, workload: Workload) -> list[Array]:
+    for _ in range(workload.warm_up_runs - 1):
+        run()
+    return run()
+
+
 def _rounds(
     contender: Contender, workload: Workload, threads: int, seconds: float
 ) -> Iterator[Measurement | None]:
@@ -50,7 +56,7 @@ def _rounds(
     assert workload.truth is not None
     checker = Checker(workload.truth, workload.tolerance or TOLERANCES[contender.precision])
     run = contender.load(workload, threads)
-    run()
+    _warm_up(run, workload)
     yield None
     medians = (_median_milliseconds(run, checker, seconds) for _ in itertools.count())
     for best in itertools.accumulate(medians, min):
@@ -59,7 +65,7 @@ def _rounds(
 
 def _reference_outputs(workload: Workload) -> Iterator[list[Array]]:
     engine = "ai-edge-litert" if workload.files.is_tflite else "onnxruntime exact"
-    yield Contender(engine).load(workload, threads=1)()
+    yield _warm_up(Contender(engine).load(workload, threads=1), workload)
 
 
 def with_truth(workload: Workload) -> Workload:

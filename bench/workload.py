@@ -28,6 +28,8 @@ class Workload:
     is_quantized: bool = False
     # Where rounding to integers matters more than any precision.
     tolerance: float | None = None
+    # Variables change a model's answer until they have filled with the one input.
+    warm_up_runs: int = 1
 
 
 @dataclass(frozen=True)
@@ -101,13 +103,17 @@ def _declared_inputs(path: Path) -> list[_Input]:
     ]
 
 
+def _tflite_types(files: ModelFiles) -> set[type]:
+    """A variable's handle is an object."""
+    from ai_edge_litert.interpreter import Interpreter
+
+    return {tensor["dtype"] for tensor in Interpreter(str(files.model)).get_tensor_details()}
+
+
 def _is_quantized(files: ModelFiles) -> bool:
     if not files.is_tflite:
         return b"QuantizeLinear" in files.model.read_bytes()
-    from ai_edge_litert.interpreter import Interpreter
-
-    tensors = Interpreter(str(files.model)).get_tensor_details()
-    return any(tensor["dtype"] in (np.int8, np.uint8) for tensor in tensors)
+    return bool(_tflite_types(files) & {np.int8, np.uint8})
 
 
 def _default_shape(declared: _Input) -> Shape:
@@ -146,4 +152,6 @@ def make_workload(path: Path, arguments: argparse.Namespace) -> Workload:
         else:
             shape = shapes.get(declared.name) or _default_shape(declared)
             feeds[declared.name] = noise(random, shape, declared.dtype)
-    return Workload(files, feeds, None, _is_quantized(files))
+    has_variables = files.is_tflite and np.object_ in _tflite_types(files)
+    warm_up_runs = 1000 if has_variables else 1
+    return Workload(files, feeds, None, _is_quantized(files), warm_up_runs=warm_up_runs)

@@ -1,7 +1,5 @@
 #include "api/options.h"
 
-#include <cstdlib>
-
 #include "base/errors.h"
 #include "lower/conv/onednn.h"
 
@@ -16,8 +14,7 @@ int thread_count(const Options& options) {
 }
 
 lower::Target target_for(const Options& options) {
-  const char* const cap = std::getenv("SWATH_ISA");
-  const platform::InstructionSet set = platform::best_instruction_set(cap != nullptr ? cap : "");
+  const platform::InstructionSet set = platform::best_instruction_set(platform::requested_cap());
   if (options.memory_limit.value_or(0) < 0) throw bad_argument("memory_limit is negative");
   const bool uses_onednn = options.provider == Provider::kOneDnn;
   if (uses_onednn && !lower::has_onednn()) {

@@ -13,10 +13,13 @@
 #include "kernels/dot/dot.h"
 #include "kernels/pointwise/pointwise.h"
 #include "kernels/reduce/reduce.h"
+#include "kernels/tiles/tiles.h"
 #include "kernels/winograd/winograd.h"
 #include "platform/cpu.h"
 
 namespace swath::kernels {
+
+enum class Tiles : std::uint8_t { kNone, kSoftware, kHardware };
 
 struct Kernels {
   std::string_view name;
@@ -42,6 +45,7 @@ struct Kernels {
   void (*narrow_to_halves)(const float* floats, void* halves, int64_t count) = nullptr;
 
   ByteKernels bytes;
+  TileKernels tiles;  // Empty for an instruction set that has none.
 
   // Does about `count` vector multiply-adds and nothing else, to measure the machine's limit.
   float (*multiply_add_loop)(int64_t count) = nullptr;

@@ -3,7 +3,7 @@
 namespace swath::kernels::SWATH_TARGET {
 
 // With `extended`, for a CPU that has a dot product of bytes.
-Kernels table(bool extended) {
+Kernels table(bool extended, Tiles tiles) {
   return {
       .name = HWY_STR(SWATH_TARGET),
       .lanes = kLanes,
@@ -38,6 +38,9 @@ Kernels table(bool extended) {
               .dequantize = dequantize,
               .dequantize_sums = dequantize_sums,
           },
+      .tiles = tiles == Tiles::kNone       ? TileKernels()
+               : tiles == Tiles::kSoftware ? kSoftwareTiles
+                                           : kHardwareTiles,
       .multiply_add_loop = multiply_add_loop,
   };
 }

@@ -42,6 +42,9 @@ void narrow_to_halves(const float* floats, void* halves, int64_t count);
 float multiply_add_loop(int64_t count);
 void find(const FindArgs& args);
 
+extern const TileKernels kSoftwareTiles;
+extern const TileKernels kHardwareTiles;
+
 extern const ByteKernels::Product kProductOfPairs;
 extern const ByteKernels::Product kProductOfQuads;
 void interleave_rows(const InterleaveArgs&);

@@ -8,6 +8,7 @@ swath_layer(lower
     bytes/weights.cpp find.cpp
     copy.cpp cost_model.cpp fallback.cpp gather.cpp geometry.cpp halves.cpp matmul.cpp pointwise.cpp
     pool.cpp program.cpp recurrent.cpp reduce.cpp resample.cpp sliding.cpp
+    tiles/conv.cpp tiles/matmul.cpp tiles/rows.cpp tiles/weights.cpp
   USES swath_kernels swath_reference swath_runtime)
 
 if(SWATH_WITH_ONEDNN)

@@ -30,6 +30,13 @@ class CostModel {
   // few. Each of its multiply-adds costs this many of the dense kernel's.
   static double sparse_penalty(int64_t vectors) { return 1.1 + 3 / static_cast<double>(vectors); }
 
+  // On Sapphire Rapids, tiles that are fed from the L2 cache reach 1,650 GFLOP/s where vectors
+  // reach 152. A tile product is 512 vector multiply-adds of arithmetic.
+  static constexpr double kMultiplyAddsPerTileProduct = 512 * 152 / 1650.0;
+  // These two are counted from the instructions, and have not been measured.
+  static constexpr double kMovesToSplitLine = 6;
+  static constexpr double kCallsToConfigureTiles = 6;
+
   // The share of inputs that a ReLU is taken to leave, before any has been counted.
   static constexpr double kDensityAfterRelu = 0.5;
 

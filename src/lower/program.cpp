@@ -21,6 +21,7 @@
 #include "lower/recurrent.h"
 #include "lower/reduce.h"
 #include "lower/resample.h"
+#include "lower/tiles/matmul.h"
 
 namespace swath::lower {
 namespace {
@@ -194,7 +195,10 @@ std::unique_ptr<Stage> Program::make_float_stage(const Call& call) {
         return kernels::has_kernel(pointwise.function) ? make_pointwise(target_, pointwise)
                                                        : nullptr;
       },
-      [&](const ir::MatMul&) { return make_matmul(target_, input.back()); },
+      [&](const ir::MatMul&) {
+        return on_tiles_if_quicker(target_, make_matmul(target_, input.back()), input.back(),
+                                   call.output);
+      },
       [&](const ir::Reduce& reduce) { return make_reduce(target_, reduce, input); },
       [&](const ir::Softmax& softmax) { return make_reduce(target_, softmax, input); },
       [&](const ir::Normalize& normalize) { return make_reduce(target_, normalize, input); },

@@ -25,7 +25,9 @@ enum class ConvMethod : std::uint8_t {
   kSkipPadding,
   kNarrow,
   kWinograd2,
-  kWinograd4
+  kWinograd4,
+  kTiles,
+
 };
 
 // Overrides the cost model wherever the choice is possible, so that tests reach every path.
@@ -45,8 +47,8 @@ struct Target {
   Forced forced;
   int onednn_threads = 0;  // Unless this is zero, convolutions go through oneDNN.
   std::optional<int64_t> memory_limit;
-  bool streams =
-      false;  // Whether each frame is wanted as soon as it can be had, which rules out tiles.
+  // Whether each frame is wanted as soon as it can be had, which rules out tiles of either kind.
+  bool streams = false;
 
   int64_t lanes() const { return kernels.lanes; }
   int64_t panel_width() const { return lanes() * kernels.panel_vectors; }

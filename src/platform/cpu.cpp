@@ -2,10 +2,12 @@
 
 #include <sched.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <thread>
 
 #include "base/errors.h"
@@ -14,18 +16,30 @@ namespace swath::platform {
 namespace {
 
 constexpr auto kNames = std::to_array<std::string_view>(
-    {"baseline", "avx2", "avxvnni", "avx512bw", "avx512", "armv8", "neon"});
+    {"baseline", "avx2", "avxvnni", "avx512bw", "avx512", "armv8", "neon", "amx", "amx-twin"});
 
 int64_t cache_size(int name, int64_t usual_size) {
   const int64_t size = sysconf(name);
   return size > 0 ? size : usual_size;  // Arm boards and some hypervisors do not tell.
 }
 
-}  // namespace
+// Linux gives a process the tiles' large state only on request, which lasts across fork.
+bool may_use_tiles() {
+#ifdef __x86_64__
+  constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM
+  constexpr int kTileData = 18;               // XFEATURE_XTILEDATA
+  static const bool kIsGranted = __builtin_cpu_supports("amx-tile") &&
+                                 __builtin_cpu_supports("amx-bf16") &&
+                                 __builtin_cpu_supports("amx-int8") &&
+                                 syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+  return kIsGranted;
+#else
+  return false;
+#endif
+}
 
-std::string_view name_of(InstructionSet set) { return kNames.at(static_cast<std::size_t>(set)); }
-
-std::vector<InstructionSet> available_instruction_sets() {
+// The best one last.
+std::vector<InstructionSet> vector_sets() {
 #ifdef __aarch64__
   std::vector sets{InstructionSet::kArmv8};
   if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) sets.push_back(InstructionSet::kNeon);
@@ -45,16 +59,32 @@ std::vector<InstructionSet> available_instruction_sets() {
 #endif
 }
 
-InstructionSet best_instruction_set(std::string_view cap) {
-  const std::vector<InstructionSet> sets = available_instruction_sets();
-  for (const InstructionSet set : sets) {
-    if (name_of(set) == cap) return set;
-  }
+}  // namespace
 
-  if (!cap.empty() && cap != "amx" && std::ranges::count(kNames, cap) == 0) {
-    throw bad_argument("SWATH_ISA is \"{}\", but must be {} or amx", cap, fmt::join(kNames, ", "));
-  }
-  return sets.back();
+std::string_view name_of(InstructionSet set) { return kNames.at(static_cast<std::size_t>(set)); }
+
+std::string_view requested_cap() {
+  const char* const cap = std::getenv("SWATH_ISA");
+  return cap != nullptr ? cap : "";
+}
+
+std::vector<InstructionSet> available_instruction_sets() {
+  std::vector<InstructionSet> sets = vector_sets();
+  sets.insert(sets.begin(), InstructionSet::kAmxTwin);
+  if (best_instruction_set(requested_cap()) == InstructionSet::kAmx)
+    sets.insert(sets.begin(), InstructionSet::kAmx);
+  return sets;
+}
+
+InstructionSet best_instruction_set(std::string_view cap) {
+  using enum InstructionSet;
+  if (!cap.empty() && std::ranges::count(kNames, cap) == 0)
+    throw bad_argument("SWATH_ISA is \"{}\", but must be one of {}", cap, fmt::join(kNames, ", "));
+  const std::vector<InstructionSet> sets = vector_sets();
+  if (cap == name_of(kAmxTwin)) return kAmxTwin;
+  if (cap == name_of(kAmx) && sets.back() == kAvx512 && may_use_tiles()) return kAmx;
+  const auto named = std::ranges::find(sets, cap, name_of);
+  return named != sets.end() ? *named : sets.back();
 }
 
 Caches caches() {

@@ -14,6 +14,9 @@ namespace swath::runtime {
 // An axis of size one has stride zero, so any index along it is valid and broadcasting is implicit.
 struct Layout {
   int rank = 0;
+  // Unless this is zero, each float is stored as so many bfloat16 pieces, in the chunks that
+  // kernels/tiles/tiles.h describes. Only stages that have asked for that see it.
+  int pieces = 0;
   Index sizes{};
   Index strides{};
   int64_t offset = 0;

@@ -75,6 +75,10 @@ class Stage {
   }
   virtual bool accepts_output(const Layout& layout) const { return layout.has_adjacent_channels(); }
 
+  // In how many pieces it would rather read an input, and whether it can write its output so.
+  virtual int pieces_read(int /*input*/) const { return 0; }
+  virtual bool can_write_pieces() const { return false; }
+
   // Boxes are cut only at multiples of this along `axis`.
   virtual int64_t grain(int /*axis*/) const { return 1; }
 

@@ -1,5 +1,6 @@
 #include "schedule/bands.h"
 
+#include <numeric>
 #include <ranges>
 #include <set>
 
@@ -54,7 +55,8 @@ Range elements_touched(const runtime::Plan& plan, const Band& band, int buffer) 
 // A window holds all that any later band will touch, as far as an earlier one has got. Returns the
 // most elements that it holds.
 int64_t add_slides(const runtime::Plan& plan, int buffer, Task& task) {
-  const int64_t alignment = static_cast<int64_t>(kAlignment) / plan.buffers[buffer].element_bytes;
+  const int64_t alignment =
+      int64_t{kAlignment} / std::gcd(int64_t{kAlignment}, plan.buffers[buffer].element_bytes);
   Range later;
   for (Band& band : std::views::reverse(task)) {
     const Range touched = elements_touched(plan, band, buffer);

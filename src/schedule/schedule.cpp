@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "schedule/bands.h"
+#include "schedule/formats.h"
 #include "schedule/memory.h"
 #include "schedule/placement.h"
 #include "schedule/regions.h"
@@ -15,6 +16,7 @@ namespace {
 runtime::Plan plan_for(lower::Program& program, const ir::Binding& binding, int threads,
                        std::optional<int64_t> frugal_rows) {
   runtime::Plan plan = place(program, binding);
+  choose_formats(plan);
   plan.threads = threads;
   Tracer tracer(plan);
   for (const RegionShape& shape : choose_regions(tracer, program.target(), threads, frugal_rows)) {

@@ -79,7 +79,12 @@ struct Method {
 
 class ConvTest : public ::testing::TestWithParam<Method> {
  protected:
-  static Choices choices(platform::InstructionSet set = platform::best_instruction_set("")) {
+  static bool needs_tiles() { return GetParam().method == ConvMethod::kTiles; }
+  static platform::InstructionSet usual_set() {
+    return needs_tiles() ? tile_set() : platform::best_instruction_set("");
+  }
+
+  static Choices choices(platform::InstructionSet set = usual_set()) {
     return {.set = set, .precision = GetParam().precision, .forced = {GetParam().method}};
   }
 };
@@ -93,11 +98,12 @@ TEST_P(ConvTest, CanBeForced) {
 TEST_P(ConvTest, KeepsItsPrecisionInEveryFormAndItsBitsOnAnyThreads) {
   for (int seed = 0; seed < 120; ++seed) {
     Random random(seed);
-    const auto [graph, inputs] =
-        random_conv(random, GetParam().method == ConvMethod::kSkipZeros && seed % 3 == 0);
+    const auto [graph, inputs] = random_conv(
+        random, (needs_tiles() || GetParam().method == ConvMethod::kSkipZeros) && seed % 3 == 0);
     SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + ir::to_text(graph));
     const Tensor expected = reference::run(graph, inputs)[0];
     for (const platform::InstructionSet set : platform::available_instruction_sets()) {
+      if (needs_tiles() && !kernels::kernels_for(set).tiles) continue;
       Choices options = choices(set);
       const Tensor alone = make_model(graph, options).run(inputs)[0];
       ASSERT_TRUE(is_close(alone, expected, GetParam().max_error));
@@ -136,7 +142,10 @@ INSTANTIATE_TEST_SUITE_P(
         Method{ConvMethod::kSkipZeros, Precision::kHighest, 1e-6, "direct, skipping zeros"},
         Method{ConvMethod::kSkipPadding, Precision::kHighest, 1e-6, "direct, skipping padding"},
         Method{ConvMethod::kWinograd2, Precision::kHighest, 1e-6, "winograd 2x2"},
-        Method{ConvMethod::kWinograd4, Precision::kHigh, 1e-5, "winograd 4x4"}));
+        Method{ConvMethod::kWinograd4, Precision::kHigh, 1e-5, "winograd 4x4"},
+        Method{ConvMethod::kTiles, Precision::kHighest, 1e-6, "tiles x6"},
+        Method{ConvMethod::kTiles, Precision::kHigh, 1e-5, "tiles x3"},
+        Method{ConvMethod::kTiles, Precision::kMedium, 4e-3, "tiles x1"}));
 
 TEST(NarrowConv, KeepsItsPrecisionAndItsBitsOnAnyThreads) {
   for (int seed = 0; seed < 60; ++seed) {

@@ -21,6 +21,11 @@ struct Choices {
   bool uses_onednn = false;
 };
 
+// The hardware's tiles if SWATH_ISA asks for them, and otherwise their twin.
+inline platform::InstructionSet tile_set() {
+  return platform::available_instruction_sets().front();
+}
+
 Model make_model(const ir::Graph& graph, const Choices& choices = {});
 
 void inspect_plan(const ir::Graph& graph, std::span<const Tensor> inputs, const Choices& choices,

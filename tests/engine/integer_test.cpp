@@ -62,7 +62,7 @@ class ByteNetwork : public ir::Builder {
                 .groups = random_.chance(0.4) ? channels(x) : 1,
                 .transposed = random_.chance(0.15),
                 .is_integer = true};
-    const int64_t filters = op.groups > 1 ? op.groups : random_.one_of({3, 16, 24, 70});
+    const int64_t filters = op.groups > 1 ? op.groups : random_.one_of({3, 16, 24, 64, 70});
     const Shape sizes{filters, channels(x) / op.groups, op.window[0].taps, op.window[1].taps};
     std::vector<double> reals(filters);
     for (double& real : reals)
@@ -144,6 +144,7 @@ TEST(IntegerGraphs, EqualTheReferenceHoweverTheyAreCut) {
     for (const platform::InstructionSet set : platform::available_instruction_sets()) {
       Choices choices{.set = set, .threads = random.one_of({1, 3})};
       if (random.chance(0.5)) choices.forced = {.band_rows = 2, .strips = random.between(1, 3)};
+      if (seed % 4 != 0) choices.forced.conv_method = lower::ConvMethod::kTiles;
       const std::vector<Tensor> actual = make_model(net.graph(), choices).run(image);
       for (std::size_t i = 0; i < expected.size(); ++i)
         ASSERT_TRUE(have_same_bits(actual[i], expected[i])) << name_of(set) << ", output " << i;

@@ -18,6 +18,7 @@ Choices random_choices(Random& random) {
         random.one_of({ConvMethod::kDirect, ConvMethod::kSkipZeros, ConvMethod::kSkipPadding,
                        ConvMethod::kNarrow, ConvMethod::kWinograd2});
   }
+  if (random.chance(0.15)) choices = {.set = tile_set(), .forced = {ConvMethod::kTiles}};
   // So small a cache makes the cost model cut these small tensors as it does large ones.
   if (random.chance(0.5)) choices.caches.level2 = random.between(1, 64) << 10;
   return choices;

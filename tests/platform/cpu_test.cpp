@@ -13,8 +13,13 @@ TEST(InstructionSet, IsCappedAtAnyThatTheCpuHas) {
 
 TEST(InstructionSet, IsTheBestUnderNoCapOrOneThatTheCpuLacks) {
   const InstructionSet best = available_instruction_sets().back();
-  for (const char* cap : {"", "avx512", "amx", "neon"})
-    EXPECT_EQ(best_instruction_set(cap), best) << cap;
+  for (const char* cap : {"", "avx512", "neon"}) EXPECT_EQ(best_instruction_set(cap), best) << cap;
+}
+
+TEST(InstructionSet, UsesTilesOnlyOnRequestAndWhereTheyAreGranted) {
+  const InstructionSet usual = best_instruction_set("");
+  EXPECT_LT(usual, InstructionSet::kAmx);
+  EXPECT_THAT(best_instruction_set("amx"), ::testing::AnyOf(usual, InstructionSet::kAmx));
 }
 
 TEST(InstructionSet, RefusesAnUnknownCap) {

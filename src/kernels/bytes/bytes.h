@@ -39,6 +39,9 @@ struct ByteFinish {
   int zero_point = 0;
   Byte low = 0;
   Byte high = std::numeric_limits<Byte>::max();
+
+  // Without a scaling, the output is the int32 sums.
+  int64_t output_bytes() const { return scaling.is_none() ? sizeof(std::int32_t) : 1; }
 };
 
 // A word is the 32 bits that one lane multiplies and adds up in one step: two int16 inputs by two
@@ -58,7 +61,7 @@ struct WordDotArgs {
   int64_t first_column = 0;       // In the bias and the finish, which are padded too.
   int64_t columns = 0;
   const std::int32_t* bias = nullptr;
-  const ByteFinish* finish = nullptr;  // Without a scaling, the output is the int32 sums.
+  const ByteFinish* finish = nullptr;
 
   void* output = nullptr;
   int64_t output_stride = 0;  // In elements.

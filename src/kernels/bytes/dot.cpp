@@ -16,25 +16,10 @@ HWY_INLINE Ints load_words(const Byte* input, int vector) {
 
 // Finishes some rows of a panel of sums in memory, however they are scaled.
 HWY_NOINLINE HWY_FLATTEN void finish_any(const WordDotArgs& args, Range rows, const Ints* sums) {
-  const Scaling& scaling = args.finish->scaling;
   const int64_t vectors = ceil_div(args.columns, kLanes);
-  for (int64_t row = rows.begin; row < rows.end; ++row, sums += vectors) {
-    Ints scaled[4] = {sums[0], sums[0], sums[0], sums[0]};
-    for (int64_t vector = 0; vector < vectors; ++vector) {
-      const int64_t column = vector * kLanes;
-      if (scaling.is_none()) {
-        FirstBytes((args.columns - column) * kWordBytes)
-            .store(hn::BitCast(ByteTag{}, sums[vector]),
-                   static_cast<std::int32_t*>(args.output) + row * args.output_stride + column);
-      } else {
-        scaled[vector] = scale(scaling, args.first_column + column, sums[vector]);
-      }
-    }
-    if (scaling.is_none()) continue;
-    FirstBytes(args.columns)
-        .store(in_order(Packer(*args.finish)(scaled)),
-               static_cast<Byte*>(args.output) + row * args.output_stride);
-  }
+  for (int64_t row = rows.begin; row < rows.end; ++row, sums += vectors)
+    finish_sums(*args.finish, args.first_column, args.columns, sums, args.output,
+                row * args.output_stride);
 }
 
 template <ScalingKind kKind, int kVectors, int kRows>

@@ -179,5 +179,24 @@ HWY_INLINE Ints scale(const Scaling& scaling, int64_t channel, Ints values) {
                                      : multiply_and_shift<false>(scaling, channel, values);
 }
 
+// Finishes up to four vectors of one row's sums, however they are scaled, into the elements of
+// `output` from `place` on.
+HWY_INLINE void finish_sums(const ByteFinish& finish, int64_t first_column, int64_t columns,
+                            const Ints* sums, void* output, int64_t place) {
+  Byte* const target = static_cast<Byte*>(output) + place * finish.output_bytes();
+  Ints scaled[4] = {sums[0], sums[0], sums[0], sums[0]};
+  for (int64_t column = 0; column < columns; column += kLanes) {
+    const Ints sum = sums[column / kLanes];
+    if (finish.scaling.is_none()) {
+      FirstBytes((columns - column) * kWordBytes)
+          .store(hn::BitCast(ByteTag{}, sum), target + column * kWordBytes);
+    } else {
+      scaled[column / kLanes] = scale(finish.scaling, first_column + column, sum);
+    }
+  }
+  if (!finish.scaling.is_none())
+    FirstBytes(columns).store(in_order(Packer(finish)(scaled)), target);
+}
+
 }  // namespace swath::kernels::SWATH_TARGET
 HWY_AFTER_NAMESPACE();

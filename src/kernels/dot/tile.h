@@ -71,7 +71,7 @@ class Tile {
 
 inline constexpr int kLineFloats = 16;
 
-HWY_INLINE void prefetch_into_level2(const float* address) { __builtin_prefetch(address, 0, 2); }
+HWY_INLINE void prefetch_into_level2(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 // Asks for the upcoming memory a little at a time, so that the requests never fill the queue.
 class Prefetcher {

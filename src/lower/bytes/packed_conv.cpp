@@ -3,6 +3,8 @@
 #include <numeric>
 
 #include "lower/conv/phases.h"
+#include "lower/cost_model.h"
+#include "lower/tiles/conv.h"
 
 namespace swath::lower {
 namespace {
@@ -53,12 +55,16 @@ class IntegerConvStage final : public Stage {
 PackedIntegerConv::PackedIntegerConv(const Target& target, PagePool& pool, const ir::Conv& op,
                                      const Tensor& weights, const Tensor& bias,
                                      const Tensor& weight_zero_points, int usual_zero_point)
-    : target_(target), op_(op), weights_dtype_(weights.dtype()), weights_shape_(weights.shape()) {
+    : target_(target),
+      pool_(pool),
+      op_(op),
+      weights_dtype_(weights.dtype()),
+      weights_shape_(weights.shape()) {
   std::ranges::copy(weight_zero_points.values<std::int32_t>(), std::back_inserter(zero_points_));
   op_.transposed = op.transposed && !op.window.empty();
   const bool has_quads = target.kernels.bytes.of_quads.dot != nullptr;
-  const int64_t per_word =
-      has_quads && fit_in_quads(weights, zero_points_) ? kernels::kWordBytes : 2;
+  fits_in_quads_ = (has_quads || target.kernels.tiles) && fit_in_quads(weights, zero_points_);
+  const int64_t per_word = has_quads && fits_in_quads_ ? kernels::kWordBytes : 2;
   // A phase's taps are neighbours unless the dilation has a factor that the stride lacks.
   ir::Window spacing = op.window;
   for (ir::WindowAxis& axis : spacing) {
@@ -71,25 +77,39 @@ PackedIntegerConv::PackedIntegerConv(const Target& target, PagePool& pool, const
   for (const Layout& taps : op_.transposed ? tap_classes(op.window, weights_shape_)
                                            : std::vector{Layout::dense(weights_shape_)}) {
     const WordOrder order = word_order(spacing, op.groups, taps.shape(), per_word);
-    parts_.emplace_back(
-        target, WordWeights(target, pool, order, groups, weights, taps, zero_points_),
-        bias.values<std::int32_t>(), usual_zero_point, finish_ ? finish_->get() : kNoFinish);
+    parts_.push_back(
+        {taps,
+         WordFilters(target, WordWeights(target, pool, order, groups, weights, taps, zero_points_),
+                     bias.values<std::int32_t>(), usual_zero_point,
+                     finish_ ? finish_->get() : kNoFinish)});
   }
 }
 
 Tensor PackedIntegerConv::weights() const {
   Tensor weights(weights_dtype_, weights_shape_);
-  for (const WordFilters& part : parts_) part.weights().unpack(weights, zero_points_);
+  for (const Part& part : parts_) part.words.weights().unpack(weights, zero_points_);
   return weights;
 }
 
-std::unique_ptr<Stage> PackedIntegerConv::stage_for(const Shape& input, const Shape& output) const {
+std::unique_ptr<Stage> PackedIntegerConv::stage_for(const Shape& input, const Shape& output) {
   const Geometry geometry = Geometry::of(input, output, op_.window, op_.groups);
   const auto product = [&](const Geometry& phase, std::size_t part) {
-    return make_word_product(target_, phase, parts_[part]);
+    return choose(phase, parts_[part]);
   };
   return std::make_unique<IntegerConvStage>(op_.transposed ? make_transposed(geometry, product)
                                                            : product(geometry, 0));
+}
+
+std::unique_ptr<ConvAlgorithm> PackedIntegerConv::choose(const Geometry& geometry, Part& part) {
+  auto on_vectors = make_word_product(target_, geometry, part.words);
+  if (!target_.kernels.tiles || !fits_in_quads_ || part.words.weights().order().is_depthwise)
+    return on_vectors;
+  const double cycles = CostModel(target_.caches).cycles(on_vectors->work(Box(geometry.output)));
+  if (!are_tiles_quicker(target_, geometry, TileRows::Elements::kBytes, cycles)) return on_vectors;
+  if (!part.tiles)
+    part.tiles =
+        std::make_unique<TileWeights>(weights(), part.taps, zero_points_, op_.groups, pool_);
+  return make_byte_tile_conv(target_, geometry, *part.tiles, part.words);
 }
 
 }  // namespace swath::lower

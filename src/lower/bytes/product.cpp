@@ -62,7 +62,7 @@ class WordAlgorithm : public ConvAlgorithm {
   }
 
   static void* address(const kernels::WordDotArgs& args, const View& output, int64_t offset) {
-    return output.as<Byte>() + offset * (args.finish->scaling.is_none() ? kWordBytes : 1);
+    return output.as<Byte>() + offset * args.finish->output_bytes();
   }
 
  private:

@@ -31,6 +31,8 @@ class ConvAlgorithm {
 
   virtual std::string name() const = 0;
   virtual bool accepts_data(const Layout& layout) const { return layout.has_adjacent_channels(); }
+  virtual int pieces_read() const { return 0; }
+  virtual bool can_write_pieces() const { return false; }
   virtual int64_t grain(int axis) const = 0;
   virtual Box footprint(const Box& box) const = 0;
   virtual Work work(const Box& box) const = 0;

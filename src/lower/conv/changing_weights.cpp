@@ -47,8 +47,8 @@ class ChangingWeights final : public WholeStage {
     std::vector<View> others(inputs.begin(), inputs.end());
     others.erase(others.begin() + Conv::kWeights, others.begin() + Conv::kGate);
     if (op_.is_integer) {
-      const PackedIntegerConv packed(target_, pool, op_, tensor(Conv::kWeights),
-                                     tensor(Conv::kBias), tensor(Conv::kWeightZeroPoints), 0);
+      PackedIntegerConv packed(target_, pool, op_, tensor(Conv::kWeights), tensor(Conv::kBias),
+                               tensor(Conv::kWeightZeroPoints), 0);
       return run_once(*packed.stage_for(data, output_), box, others, output);
     }
     PackedConv packed(target_, pool, op_, tensor(Conv::kWeights), tensor(Conv::kBias));

@@ -7,6 +7,7 @@
 #include "lower/conv/phases.h"
 #include "lower/conv/winograd.h"
 #include "lower/cost_model.h"
+#include "lower/tiles/conv.h"
 
 namespace swath::lower {
 
@@ -89,6 +90,11 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
     if (cost >= least) continue;
     least = cost;
     best = std::move(scheme);
+  }
+  if (part.filters.are_finite() &&
+      are_tiles_quicker(target_, geometry, TileRows::Elements::kFloats, least)) {
+    if (!part.split) part.split = std::make_unique<TileWeights>(target_, part.filters, pool_);
+    return make_split_conv(target_, geometry, *part.split, part.filters);
   }
   if (!best) return direct;
 

@@ -9,6 +9,7 @@
 #include "lower/conv/algorithm.h"
 #include "lower/conv/narrow_product.h"
 #include "lower/conv/winograd_scheme.h"
+#include "lower/tiles/weights.h"
 
 namespace swath::lower {
 
@@ -24,7 +25,8 @@ class PackedConv {
   const float* bias() const { return bias_.data(); }
 
   // The algorithm that the cost model finds fastest, whatever the number of threads. It refers to
-  // this object. A first use of Winograd's transforms the filters, so calls must not overlap.
+  // this object. A first use of Winograd's or of tiles packs the filters anew, so calls must not
+  // overlap.
   std::unique_ptr<ConvAlgorithm> algorithm_for(const Shape& input, const Shape& output,
                                                bool data_has_zeros);
 
@@ -40,6 +42,7 @@ class PackedConv {
     Filters filters;
     std::unique_ptr<NarrowProduct> narrow;
     std::map<int, WinogradFilters> winograd;  // By a tile's outputs along an axis.
+    std::unique_ptr<TileWeights> split;
   };
 
   std::unique_ptr<ConvAlgorithm> choose(const Geometry& geometry, Part& part, bool data_has_zeros);

@@ -47,6 +47,13 @@ class ConvStage final : public Stage {
     return layout.has_adjacent_channels();
   }
 
+  int pieces_read(int input) const override {
+    return input == kData && !stages_data() ? algorithm_->pieces_read() : 0;
+  }
+  bool can_write_pieces() const override {
+    return later_steps_.empty() && algorithm_->can_write_pieces();
+  }
+
   Box footprint(int input, const Box& box) const override {
     if (input >= first_operand()) return box;
     Box read = algorithm_->footprint(box);

@@ -65,5 +65,6 @@ def test_the_wheel_needs_only_the_cpp_runtime_and_a_baseline_cpu(empty_folder):
         assert outside <= {"libstdc++", "libm", "libgcc_s", "libc"}
     if platform.machine() == "x86_64":
         old_cpu = "qemu-x86_64", "-cpu", "Nehalem"
+        environment["OPENBLAS_CORETYPE"] = "Nehalem"  # Or numpy's own library misjudges it.
         run(*old_cpu, "venv/bin/python", "-c", PROGRAM, env=environment)
         assert "(baseline)" in run(*old_cpu, command, "profile", "conv.onnx", "--shape=1x8x9x9")
