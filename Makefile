@@ -8,11 +8,13 @@ make test          Run the C++ and Python tests
 make test-aarch64  Run the kernel and engine tests for Arm, under qemu
 make test-adoption Test the packages, the manual's examples and the libraries that use swath
 make test-onednn   Build with oneDNN as a provider, and test that
+make fuzz          Fuzz each reader, from the files that the tests make [FUZZ=onnx FUZZ_SECONDS=900]
 make wheel         Write the sdist and a self-contained wheel to build/dist
 make bench-speech  Time speech layers beside oneDNN
 make bench         Time the f32 suite beside other engines [ARGS='--threads 1 ...']
 make bench-int8    The same for the int8 suite
 make bench-trained The same for the models in ../shared
+make bench-operators  The same for single operators of each family
 make verify-amx    On a CPU with AMX, test the tile code on it and time both suites
 make lint          Check formatting, includes, types and style
 make format        Format every source file
@@ -44,7 +46,7 @@ CXX_FILES = $(shell find bench cli examples include python src tests -name '*.cp
 
 .PHONY: help configure build command demo test test-aarch64 test-adoption wheel micromamba \
         configure-onednn test-onednn suite bench bench-int8 bench-trained bench-speech verify-amx \
-        lint format docs clean
+        bench-operators fuzz lint format docs clean
 .NOTPARALLEL:
 
 help:
@@ -112,6 +114,19 @@ test-aarch64:
 test-adoption: build wheel $(SILERO)/.stamp $(VENV)/.stamp-adoption
 	@$(INSTALL) chromium git pkgconf qemu-user
 	$(WITH_BUILD) $(VENV)/bin/python -m pytest tests/python/adoption
+
+FUZZ ?= onnx tflite circle npy
+FUZZ_SECONDS ?= 900
+
+fuzz: build $(VENV)/.stamp-test
+	@$(INSTALL) clang-19 libclang-rt-19-dev
+	$(WITH_BUILD) $(VENV)/bin/python -m pytest --save-seeds="$(CURDIR)/build/corpus"
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build --preset fuzz
+	for name in $(FUZZ); do \
+	    build/fuzz/tests/fuzz/fuzz_$$name build/corpus/$$name -artifact_prefix=build/fuzz/$$name- \
+	        -max_total_time=$(FUZZ_SECONDS) -timeout=30 || exit; \
+	done
 
 # Packages. The wheel is built from the sdist, where ccache sees the paths that it does here.
 
@@ -186,6 +201,11 @@ bench-trained: build $(VENV)/.stamp-bench
 	$(WITH_BUILD) $(VENV)/bin/python -m bench.gather_trained ../shared/models --out build/trained
 	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/trained --precision highest $(ARGS)
 
+bench-operators: build $(VENV)/.stamp-bench
+	$(VENV)/bin/python -m bench.build_operators --out build/operators
+	$(WITH_BUILD) $(VENV)/bin/python -m bench.compare build/operators --precision highest \
+	    --engines swath onnxruntime $(ARGS)
+
 # The engine would quietly do without tiles, so the first step makes sure that it has them.
 verify-amx: export SWATH_ISA := amx
 verify-amx: build suite
@@ -206,6 +226,7 @@ lint: configure configure-onednn $(VENV)/.stamp-lint
 	$(VENV)/bin/python .ci/check_includes.py
 	clang-tidy-19 --quiet examples/c/*.c -- -Iinclude
 	clang-tidy-19 --quiet examples/cpp/*.cpp -- -Iinclude -std=c++20
+	clang-tidy-19 --quiet tests/fuzz/*.cpp -- -Iinclude -Icli -std=c++20
 	$(VENV)/bin/python .ci/clang_tidy.py build/onednn onednn.cpp speech_layers.cpp
 	$(VENV)/bin/python .ci/clang_tidy.py $(RELEASE)
 

@@ -68,8 +68,10 @@ Shape parse_shape(std::string_view tuple) {
   std::ranges::replace(sizes, ',', ' ');
   std::istringstream stream(sizes);
   Shape shape;
+  constexpr std::size_t kMostAxes = 64;  // As in numpy.
   for (int64_t size = 0; !(stream >> std::ws).eof(); shape.push_back(size)) {
-    if (!(stream >> size) || size < 0) throw bad_usage("the .npy header has a malformed shape");
+    if (!(stream >> size) || size < 0 || shape.size() == kMostAxes)
+      throw bad_usage("the .npy header has a malformed shape");
   }
   return shape;
 }

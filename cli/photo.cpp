@@ -20,6 +20,15 @@ namespace {
 // stb counts bytes in an int.
 constexpr int64_t kMostBytes = std::numeric_limits<int>::max();
 
+// A small file can claim a vast photo. This is a square of 16,384 pixels a side.
+constexpr int64_t kMostPixels = int64_t{1} << 28;
+
+void expect_few_pixels(int64_t height, int64_t width) {
+  if (width <= 0 || height <= kMostPixels / width) return;
+  throw Error(Error::Kind::kLimit,
+              fmt::format("a photo may have {} pixels, not {}x{}", kMostPixels, height, width));
+}
+
 // How to find an upright pixel in the stored photo: swap its coordinates, then mirror them.
 struct Orientation {
   bool transpose = false;
@@ -100,6 +109,8 @@ Photo decode_photo(std::string_view bytes, int channels) {
   const int size = static_cast<int>(bytes.size());
 
   Photo photo{.channels = channels};
+  if (stbi_info_from_memory(data, size, &photo.width, &photo.height, nullptr) != 0)
+    expect_few_pixels(std::abs(int64_t{photo.height}), photo.width);
   const std::unique_ptr<uint8_t, decltype(&stbi_image_free)> pixels(
       stbi_load_from_memory(data, size, &photo.width, &photo.height, nullptr, channels),
       stbi_image_free);
@@ -140,9 +151,8 @@ std::string encode_photo(const Photo& photo, std::string_view format) {
 
 Photo resize(const Photo& photo, int64_t height, int64_t width) {
   if (height == photo.height && width == photo.width) return photo;
-  if (height < 1 || width < 1 || height > kMostBytes / photo.channels / width) {
-    throw bad_usage("a photo cannot be resized to {}x{}", height, width);
-  }
+  if (height < 1 || width < 1) throw bad_usage("a photo cannot be resized to {}x{}", height, width);
+  expect_few_pixels(height, width);
   Photo resized{static_cast<int>(height), static_cast<int>(width), photo.channels};
   resized.pixels.resize(resized.offset(height, 0));
   // Training pipelines filter the stored values, with no regard for gamma.

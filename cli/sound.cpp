@@ -53,8 +53,15 @@ std::vector<float> SoundReader::read_all() {
   constexpr int64_t kChunkFrames = 4096;
   std::vector<float> chunk(kChunkFrames * format_.channels);
   std::vector<float> samples;
-  while (const int64_t frames = read(chunk))
+  // Silence compresses to almost nothing.
+  constexpr int64_t kMostSamples = int64_t{1} << 30;
+  while (const int64_t frames = read(chunk)) {
+    if (unread_frames_.value_or(0) > kMostSamples / format_.channels ||
+        std::ssize(samples) > kMostSamples)
+      throw Error(Error::Kind::kLimit,
+                  fmt::format("sound of over {} samples needs `swath stream`", kMostSamples));
     samples.insert(samples.end(), chunk.begin(), chunk.begin() + frames * format_.channels);
+  }
   return samples;
 }
 

@@ -10,9 +10,16 @@
 namespace swath {
 namespace {
 
-// How many graphs are still to come is unknown, so each reports for itself.
+// How many graphs are still to come is unknown, so each reports for itself. A loop of short ones
+// reports nothing done, so that it too can be cancelled.
 import::Script::Host reporting(import::Script::Host host, const Progress& progress) {
-  host.run = [&](const Model& model, std::span<const Tensor> inputs) {
+  using Clock = std::chrono::steady_clock;
+  host.run = [&progress, last = Clock::now()](const Model& model,
+                                              std::span<const Tensor> inputs) mutable {
+    if (progress && Clock::now() - last > runtime::kProgressInterval) {
+      runtime::report(progress, 0);
+      last = Clock::now();
+    }
     return model.run(inputs, progress);
   };
   return host;

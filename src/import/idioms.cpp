@@ -115,4 +115,12 @@ void expect_none_missing(const std::set<std::string>& operators) {
                     fmt::join(operators, ", "));
 }
 
+Operand normalized_response(const Operand& x, const Operand& squares, double alpha, double bias,
+                            double beta) {
+  const Operand base = squares * alpha + bias;
+  // Powers have no kernel, since a base may be negative.
+  if (alpha < 0 || bias < 0 || beta == 0) return x / base.apply(Function::kPower, x.scalar(beta));
+  return x * (base.apply(Function::kLog) * -beta).apply(Function::kExp);
+}
+
 }  // namespace swath::import

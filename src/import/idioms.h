@@ -31,4 +31,8 @@ Operand gelu_by_tanh(const Operand& x);
 Operand truncated_remainder(const Operand& x, const Operand& y);
 Operand floored_remainder(const Operand& x, const Operand& y);
 
+// x / (alpha * squares + bias)^beta
+Operand normalized_response(const Operand& x, const Operand& squares, double alpha, double bias,
+                            double beta);
+
 }  // namespace swath::import

@@ -9,7 +9,7 @@ namespace swath::import {
 namespace {
 
 // Far more than any list of pads or sizes, and too few for importing ever to read weights.
-constexpr int64_t kMaxElements = 1024;
+constexpr int64_t kMaxListElements = 1024;
 
 constexpr int64_t kMaxTableElements = int64_t{1} << 22;
 
@@ -23,7 +23,7 @@ bool has_fixed_source(const ir::Node& node) {
 }
 
 std::optional<Tensor> evaluate(const ir::Graph& graph, ir::Value result,
-                               int64_t limit = kMaxElements) {
+                               int64_t limit = kMaxListElements) {
   // Ordered by value, and so each comes after those that it reads.
   std::map<ir::Value, Tensor> tensors;
   for (std::vector<ir::Value> pending = {result}; !pending.empty();) {
@@ -37,6 +37,7 @@ std::optional<Tensor> evaluate(const ir::Graph& graph, ir::Value result,
 
   for (auto& [value, tensor] : tensors) {
     const ir::Node& node = graph[value];
+    if (!reference::is_quick(graph, node)) return std::nullopt;
     std::vector<Tensor> inputs;
     for (const ir::Value input : node.inputs) inputs.push_back(tensors.at(input));
     tensor = node.constant() ? node.constant()->tensor() : reference::evaluate(*node.op(), inputs);

@@ -38,7 +38,9 @@ struct Kernels {
   void (*reduce)(const ReduceArgs&) = nullptr;
   void (*find)(const FindArgs&) = nullptr;
   void (*copy)(const CopyArgs&) = nullptr;
+  void (*copy_halves)(const CopyArgsOf<std::uint16_t>&) = nullptr;
   void (*resample)(const ResampleArgs&) = nullptr;
+  void (*resample_elements)(const ElementResampleArgs&) = nullptr;
 
   // Between float16 and float32, rounding to the nearest.
   void (*widen_halves)(const void* halves, float* floats, int64_t count) = nullptr;

@@ -20,7 +20,9 @@ Kernels table(bool extended, Tiles tiles) {
       .reduce = reduce,
       .find = find,
       .copy = copy,
+      .copy_halves = copy_halves,
       .resample = resample,
+      .resample_elements = resample_elements,
       .widen_halves = widen_halves,
       .narrow_to_halves = narrow_to_halves,
       .bytes =

@@ -103,6 +103,8 @@ void copy_box(const Target& target, const Box& box, const View& from, const View
         .target_strides = {rows.strides[kTo], columns.strides[kTo]}};
     if constexpr (sizeof(T) == 1) {
       target.kernels.bytes.copy(args);
+    } else if constexpr (sizeof(T) == 2) {
+      target.kernels.copy_halves(args);
     } else {
       target.kernels.copy(args);
     }
@@ -168,6 +170,7 @@ void copy_elements(const Target& target, std::size_t element_bytes, const Box& b
   if (element_bytes == 1) return copy_box<Byte>(target, box, from, to);
   Loops<2> loops(box, {&from.layout, &to.layout});
   const auto piece = static_cast<std::size_t>(loops.take_adjacent());
+  if (piece == 1 && element_bytes == 2) return copy_box<std::uint16_t>(target, box, from, to);
   loops.for_each([&](const auto& offsets) {
     const auto address = [&](const View& view, int tensor) {
       return static_cast<std::byte*>(view.data) + offsets[tensor] * element_bytes;

@@ -8,6 +8,7 @@ namespace swath::lower {
 namespace {
 
 using Tap = kernels::ResampleArgs::Tap;
+using VectorTaps = kernels::ElementResampleArgs::Taps;
 
 // The taps of each output position along one axis. Their offsets count positions.
 struct AxisTable {
@@ -50,8 +51,10 @@ class ResampleStage final : public Stage {
   }
 
   Work work(const Box& box) const override {
-    const bool has_channels = pixel_axis_ < box.rank() - 1;
-    const double vectors = has_channels ? target_.vectors_in(box) : static_cast<double>(box.size());
+    const double vectors =
+        is_narrow(box) ? 2 * static_cast<double>(rows_of(box).size() * row_vectors(box))
+                       : static_cast<double>(box.size() / channels_of(box).size() *
+                                             ceil_div(channels_of(box).size(), target_.lanes()));
     const auto taps = static_cast<double>(row_taps_.size() * tables_[pixel_axis_].taps_each);
     return {.moves = (1 + taps) * vectors, .calls = static_cast<double>(rows_of(box).size())};
   }
@@ -61,20 +64,23 @@ class ResampleStage final : public Stage {
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch scratch) const override {
     const Layout& input = inputs[0].layout;
-    const auto [rows, taps] = take_lists(box, scratch);
+    const auto [rows, taps, vector_taps] = take_lists(box, scratch);
     const AxisTable& table = tables_[pixel_axis_];
     for (int64_t i = 0; i < std::ssize(taps); ++i) {
       taps[i] = table.tap(box[pixel_axis_].begin + i / table.taps_each, i % table.taps_each);
       taps[i].offset *= input.strides[pixel_axis_];
     }
 
-    const Range channels = pixel_axis_ < box.rank() - 1 ? box.channels() : Range{0, 1};
+    const Range channels = channels_of(box);
     kernels::ResampleArgs args{.input = inputs[0].floats(),
                                .rows = rows,
                                .taps = taps,
                                .taps_per_pixel = table.taps_each,
                                .channels = channels.size(),
                                .output_stride = output.layout.strides[pixel_axis_]};
+    const bool goes_along = is_narrow(box) && args.output_stride == channels.size() &&
+                            list_vector_taps(args, vector_taps);
+    const std::span<const VectorTaps> listed = vector_taps;
     rows_of(box).for_each_index([&, next_rows = rows](const Index& position) {
       Tap* row = next_rows.data();
       row_taps_.for_each_index([&](const Index& which) {
@@ -85,6 +91,11 @@ class ResampleStage final : public Stage {
         }
         ++row;
       });
+      if (goes_along) {
+        return target_.kernels.resample_elements({args.input, args.rows, listed, table.taps_each,
+                                                  box[pixel_axis_].size() * channels.size(),
+                                                  output.at(position)});
+      }
       if (elements_ == Elements::kFloats) {
         args.output = output.at(position);
         return target_.kernels.resample(args);
@@ -97,15 +108,58 @@ class ResampleStage final : public Stage {
   }
 
  private:
+  struct Lists {
+    std::span<Tap> rows;
+    std::span<Tap> taps;
+    std::span<VectorTaps> vector_taps;
+  };
+
+  Range channels_of(const Box& box) const {
+    return pixel_axis_ < box.rank() - 1 ? box.channels() : Range{0, 1};
+  }
+
+  // Whether vectors had better go along a row than along each pixel's channels.
+  bool is_narrow(const Box& box) const {
+    return elements_ == Elements::kFloats && 2 * channels_of(box).size() < target_.lanes();
+  }
+
+  int64_t row_vectors(const Box& box) const {
+    return ceil_div(box[pixel_axis_].size() * channels_of(box).size(), target_.lanes());
+  }
+
+  // Returns false if a vector's inputs lie too far apart.
+  bool list_vector_taps(const kernels::ResampleArgs& args, std::span<VectorTaps> listed) const {
+    const int64_t each = args.taps_per_pixel;
+    const int64_t elements = std::ssize(args.taps) / each * args.channels;
+    for (int64_t index = 0; index < std::ssize(listed); ++index) {
+      std::array<Tap, VectorTaps::kMostLanes> lanes;
+      for (int64_t lane = 0; lane < std::ssize(lanes); ++lane) {
+        const int64_t element = std::min(
+            index / each * target_.lanes() + std::min(lane, target_.lanes() - 1), elements - 1);
+        lanes[lane] = args.taps[element / args.channels * each + index % each];
+        lanes[lane].offset += element % args.channels;
+      }
+      const auto [least, most] = std::ranges::minmax(lanes, {}, &Tap::offset);
+      if (most.offset - least.offset > INT32_MAX) return false;
+      VectorTaps& taps = listed[index] = {least.offset, most.offset - least.offset + 1};
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+        taps.offsets[lane] = static_cast<std::int32_t>(lanes[lane].offset - least.offset);
+        taps.weights[lane] = lanes[lane].weight;
+      }
+    }
+    return true;
+  }
+
   // The first element of each row of pixels.
   Box rows_of(Box box) const {
     for (int axis = pixel_axis_; axis < box.rank(); ++axis) box[axis].end = box[axis].begin + 1;
     return box;
   }
 
-  std::pair<std::span<Tap>, std::span<Tap>> take_lists(const Box& box, Scratch& scratch) const {
-    return {scratch.take<Tap>(row_taps_.size()),
-            scratch.take<Tap>(box[pixel_axis_].size() * tables_[pixel_axis_].taps_each)};
+  Lists take_lists(const Box& box, Scratch& scratch) const {
+    const int64_t each = tables_[pixel_axis_].taps_each;
+    return {scratch.take<Tap>(row_taps_.size()), scratch.take<Tap>(box[pixel_axis_].size() * each),
+            scratch.take<VectorTaps>(is_narrow(box) ? row_vectors(box) * each : 0)};
   }
 
   const Target& target_;

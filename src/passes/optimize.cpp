@@ -41,10 +41,10 @@ ir::Graph optimize(const ir::Graph& graph, bool saves_memory) {
 
   // Folding into weights costs nothing at run time, so it goes before the epilogue.
   result =
-      rewrite(result, {reshape_instead_of_transpose, merge_slices, join_adjacent_slices,
-                       reshape_before_pad, tabulate, fold_crop_into_conv, fold_pad_into_average,
-                       fold_pad_into_conv, fold_affine_before_conv, fuse_gate,
-                       fold_affine_after_conv, fuse_epilogue, activate_before_joining});
+      rewrite(result, {drop_round_trip, reshape_instead_of_transpose, merge_slices,
+                       join_adjacent_slices, reshape_before_pad, tabulate, fold_crop_into_conv,
+                       fold_pad_into_average, fold_pad_into_conv, fold_affine_before_conv,
+                       fuse_gate, fold_affine_after_conv, fuse_epilogue, activate_before_joining});
 
   // Convolutions are complete by now, and no rule touches their weights again.
   result = rewrite(

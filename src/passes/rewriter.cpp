@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "passes/axis_order.h"
 #include "passes/folding.h"
+#include "reference/interpreter.h"
 
 namespace swath::passes {
 namespace {
@@ -160,7 +161,9 @@ bool Rewriter::are_constants(const std::vector<Value>& values) const {
 
 int Rewriter::count_recipe_steps(const ir::Node& node) const {
   if (node.constant() != nullptr) return 1;
-  if (!are_constants(node.inputs) || !can_fold(node)) return 0;
+  if (!are_constants(node.inputs) || !can_fold(node) ||
+      !reference::is_quick(builder_.graph(), node))
+    return 0;
 
   int steps = 1;
   int64_t elements_read = 0;

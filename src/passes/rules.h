@@ -24,6 +24,7 @@ std::optional<Value> merge_slices(Rewriter& graph, Value value);
 std::optional<Value> join_adjacent_slices(Rewriter& graph, Value value);
 std::optional<Value> reshape_instead_of_transpose(Rewriter& graph, Value value);
 std::optional<Value> pointwise_before_reshape(Rewriter& graph, Value value);
+std::optional<Value> drop_round_trip(Rewriter& graph, Value value);
 std::optional<Value> drop_unit_axes(Rewriter& graph, Value value);
 std::optional<Value> slide_along_longer_axis(Rewriter& graph, Value value);
 

@@ -159,4 +159,15 @@ std::optional<Value> slide_along_longer_axis(Rewriter& graph, Value value) {
   return graph.transpose(graph.add(conv->op, conv->inputs), swapped);
 }
 
+// float16(float32(x))  ->  x, for x in float16
+std::optional<Value> drop_round_trip(Rewriter& graph, Value value) {
+  if (!graph[value].as<ir::Cast>() || graph[value].type.dtype != DType::kFloat16)
+    return std::nullopt;
+  const ir::Node& wide = graph[graph[value].inputs[0]];
+  if (!wide.as<ir::Cast>() || wide.type.dtype != DType::kFloat32 ||
+      graph[wide.inputs[0]].type.dtype != DType::kFloat16)
+    return std::nullopt;
+  return wide.inputs[0];
+}
+
 }  // namespace swath::passes

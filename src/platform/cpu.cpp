@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/errors.h"
+#include "platform/cpu_quota.h"
 
 namespace swath::platform {
 namespace {
@@ -94,8 +95,12 @@ Caches caches() {
 
 int usable_cores() {
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(std::thread::hardware_concurrency());  // More than a cpu_set_t holds.
+  // The call fails where there are more cores than a cpu_set_t holds.
+  const int cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  static const std::optional<int> kQuota = cpu_quota();
+  return std::min(cores, kQuota.value_or(cores));
 }
 
 }  // namespace swath::platform

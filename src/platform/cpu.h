@@ -47,7 +47,7 @@ struct Caches {
 
 Caches caches();
 
-// The cores that this process may run on.
+// The cores that this process may run on, and has the quota to keep busy.
 int usable_cores();
 
 }  // namespace swath::platform

@@ -1,6 +1,9 @@
 #include "platform/thread_pool.h"
 
+#include <pthread.h>
+
 #include <chrono>
+#include <memory>
 #include <system_error>
 
 #include "base/errors.h"
@@ -19,6 +22,14 @@ constexpr auto kSpinTime = std::chrono::microseconds(300);
 
 // About one part in this many of a job is work that only cutting it into tasks makes necessary.
 constexpr int kSplittingOverhead = 10;
+
+// One more in a child process than in its parent.
+std::uint32_t generation() {
+  static std::atomic<std::uint32_t> current = 1;
+  [[maybe_unused]] static const int kRegistered =
+      pthread_atfork(nullptr, nullptr, [] { ++current; });
+  return current.load(std::memory_order_relaxed);
+}
 
 void relax() {
 #ifdef __aarch64__
@@ -47,9 +58,7 @@ bool spin_until(const Predicate& is_ready) {
 ThreadPool::ThreadPool(int threads)
     : callers_core_(current_core()), shares_(static_cast<std::size_t>(threads)) {
   try {
-    for (int thread = 1; thread < threads; ++thread) {
-      workers_.emplace_back([this, thread] { serve(thread); });
-    }
+    start();
   } catch (const std::system_error& error) {
     stop();
     throw past_limit("{} threads could not be started: {}", threads, error.what());
@@ -58,18 +67,41 @@ ThreadPool::ThreadPool(int threads)
 
 ThreadPool::~ThreadPool() { stop(); }
 
+void ThreadPool::start() {
+  workers_generation_ = generation();
+  for (int thread = 1; thread < threads(); ++thread)
+    workers_.emplace_back([this, thread] { serve(thread); });
+}
+
+void ThreadPool::forget_parent() {
+  // These handles can be neither joined nor destroyed.
+  for (std::thread& worker : workers_) std::construct_at(&worker);
+  workers_.clear();
+  for (Share& share : shares_) share.unclaimed = 0;
+}
+
 void ThreadPool::stop() {
+  if (workers_generation_ != generation()) forget_parent();
   stopping_ = true;
   ++jobs_posted_;
   jobs_posted_.notify_all();
   for (std::thread& worker : workers_) worker.join();
 }
 
+void ThreadPool::restart() try {
+  forget_parent();
+  start();
+} catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the caller takes their tasks.
+}
+
 void ThreadPool::run(const Job& job) {
-  if (job.tasks == 1 || workers_.empty() || busy_.exchange(true, std::memory_order_acquire)) {
+  const std::uint32_t here = generation();
+  if (job.tasks == 1 || threads() == 1 ||
+      busy_in_.exchange(here, std::memory_order_acquire) == here) {
     for (int task = 0; task < job.tasks; ++task) job.call(job.context, task, 0);
     return;
   }
+  if (workers_generation_ != here) restart();
   const Clock::time_point start = Clock::now();
   job_ = job;
   callers_core_.store(current_core(), std::memory_order_relaxed);
@@ -91,7 +123,7 @@ void ThreadPool::run(const Job& job) {
     const Clock::duration all_tasks = own_time * job.tasks / own_tasks;
     ledger_.enter(end - start, all_tasks - all_tasks / kSplittingOverhead, end);
   }
-  busy_.store(false, std::memory_order_release);
+  busy_in_.store(0, std::memory_order_release);
 }
 
 void ThreadPool::serve(int thread) {

@@ -52,7 +52,11 @@ class ThreadPool {
   void run(const Job& job);
   void serve(int thread);
   int run_unclaimed_tasks(int thread);  // Returns how many.
+  void start();
   void stop();
+  // In a child process, whose copy of the pool has no workers and may be in the middle of a job.
+  void forget_parent();
+  void restart();
 
   // A thread may read job_ only while it holds a claim, which keeps the job from ending.
   alignas(kAlignment) Job job_;
@@ -60,7 +64,9 @@ class ThreadPool {
   std::atomic<int> callers_core_;
   std::atomic<bool> stopping_ = false;
   alignas(kAlignment) std::atomic<int> unfinished_ = 0;
-  alignas(kAlignment) std::atomic<bool> busy_ = false;
+  // The generation of the process in which a caller has the workers, or zero.
+  alignas(kAlignment) std::atomic<std::uint32_t> busy_in_ = 0;
+  std::uint32_t workers_generation_ = 0;
   HelpLedger ledger_;
   alignas(kAlignment) std::vector<Share> shares_;
   std::vector<std::thread> workers_;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "base/errors.h"
+#include "base/limits.h"
 #include "ir/binding.h"
 #include "reference/families.h"
 
@@ -29,6 +30,22 @@ Tensor evaluate(const ir::Op& op, std::span<const Tensor> inputs) {
   } catch (const std::length_error&) {
     throw out_of_memory(type);
   }
+}
+
+bool is_quick(const ir::Graph& graph, const ir::Node& node) {
+  const auto size_of_input = [&](int input, std::size_t first_axis) {
+    return static_cast<double>(
+        ir::product(std::span(graph[node.inputs[input]].type.shape).subspan(first_axis)).number());
+  };
+  double steps = 0;  // For each element, where that is more than a few.
+  if (node.as<ir::MatMul>()) steps = size_of_input(0, node.type.rank() - 1);
+  if (node.as<ir::Conv>() || node.as<ir::Recur>()) steps = size_of_input(1, 1);
+  if (const auto* pool = node.as<ir::Pool>()) {
+    steps = 1;
+    for (const ir::WindowAxis& axis : pool->window) steps *= static_cast<double>(axis.taps);
+  }
+  return steps == 0 ||
+         steps * static_cast<double>(ir::product(node.type.shape).number()) <= kMaxFoldingSteps;
 }
 
 std::vector<Tensor> run(const ir::Graph& graph, std::span<const Tensor> inputs) {

@@ -15,6 +15,9 @@ namespace swath::reference {
 // Every Dim in `op` must be a number. The result may share its elements with an input.
 Tensor evaluate(const ir::Op& op, std::span<const Tensor> inputs);
 
+// Whether a node whose shapes are all numbers is within the limit on constant folding.
+bool is_quick(const ir::Graph& graph, const ir::Node& node);
+
 // Inputs and outputs are in the graph's order.
 std::vector<Tensor> run(const ir::Graph& graph, std::span<const Tensor> inputs);
 

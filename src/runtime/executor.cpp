@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "platform/float_state.h"
-#include "swath/error.h"
 
 namespace swath::runtime {
 namespace {
@@ -82,11 +81,10 @@ void Executor::run_regions(const Plan& plan, bool timed) {
 }
 
 void Executor::run_reporting(const Plan& plan, const Progress& progress) {
-  constexpr auto kInterval = std::chrono::milliseconds(20);
   const platform::ScopedFloatState float_state;
   const double total = plan.cycles({0, std::ssize(plan.steps)});
   double before = 0;
-  auto next_report = Timing::Clock::now() + kInterval;
+  auto next_report = Timing::Clock::now() + kProgressInterval;
   std::atomic<bool> has_stopped = false;
   std::exception_ptr reason;
   for (const Region& region : plan.regions) {
@@ -101,13 +99,12 @@ void Executor::run_reporting(const Plan& plan, const Progress& progress) {
         const int done = bands_done.fetch_add(1, std::memory_order_relaxed);
         if (thread != 0 || Timing::Clock::now() < next_report) continue;
         try {
-          if (!progress((before + cycles * done / bands) / total))
-            throw Error(Error::Kind::kCancelled, "the run was cancelled");
+          report(progress, (before + cycles * done / bands) / total);
         } catch (...) {
           reason = std::current_exception();
           has_stopped = true;
         }
-        next_report = Timing::Clock::now() + kInterval;
+        next_report = Timing::Clock::now() + kProgressInterval;
       }
     });
     if (reason) std::rethrow_exception(reason);

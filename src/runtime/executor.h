@@ -23,6 +23,13 @@ struct Timing {
   Clock::time_point end;
 };
 
+inline constexpr auto kProgressInterval = std::chrono::milliseconds(20);
+
+// Throws if the callback asks the run to stop.
+inline void report(const Progress& progress, double share) {
+  if (!progress(share)) throw Error(Error::Kind::kCancelled, "the run was cancelled");
+}
+
 class Executor {
  public:
   explicit Executor(platform::ThreadPool& pool) : pool_(pool), threads_(pool.threads()) {}

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/limits.h"
 #include "schedule/bands.h"
 #include "schedule/formats.h"
 #include "schedule/memory.h"
@@ -26,6 +27,14 @@ runtime::Plan plan_for(lower::Program& program, const ir::Binding& binding, int 
   return plan;
 }
 
+void expect_few_elements(const ir::Graph& graph, const ir::Binding& binding) {
+  for (ir::Value value = 0; value < graph.size(); ++value) {
+    if (!graph[value].op() || checked_product(binding.shapes[value]) <= kMaxElements) continue;
+    throw past_limit("{}: a tensor may have {} elements, but its result has the shape {}",
+                     graph[value].describe(), kMaxElements, binding.shapes[value]);
+  }
+}
+
 // The fastest of ever more frugal plans that fits.
 runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, int threads,
                           int64_t limit) {
@@ -45,6 +54,7 @@ runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, i
 
 runtime::Plan make_plan(lower::Program& program, std::span<const Tensor> inputs, int threads) {
   const ir::Binding binding = ir::bind(program.graph(), inputs);
+  expect_few_elements(program.graph(), binding);
   if (const auto limit = program.target().memory_limit)
     return plan_within(program, binding, threads, *limit);
   runtime::Plan plan = plan_for(program, binding, threads, std::nullopt);

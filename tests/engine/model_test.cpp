@@ -8,6 +8,7 @@
 #include "engine.h"
 #include "support/errors.h"
 #include "support/network.h"
+#include "swath/stream.h"
 
 namespace swath::testing {
 namespace {
@@ -43,10 +44,32 @@ TEST_F(ModelTest, CallersWithDifferentShapesMayRunAtOnce) {
   const Model model = make_model(net.graph(), {.threads = 2});
   const Model lonely = make_model(net.graph());
   std::vector<std::jthread> callers;
-  for (int64_t height = 5; height < 9; ++height) {
+  for (int64_t height = 5; height < 13; ++height) {
     const std::vector<Tensor> own{random.tensor({1, 3, height, 36})};
     callers.emplace_back([&model, own, expected = lonely.run(own)[0]] {
       for (int run = 0; run < 20; ++run) EXPECT_TRUE(have_same_bits(model.run(own)[0], expected));
+    });
+  }
+}
+
+TEST(Threads, EachMayHaveAStreamOfOneModelWhileOthersRunIt) {
+  Random random(0);
+  Network net(random);
+  net.output(
+      "y", net.conv(net.relu(net.conv(net.float_input("x", {1, 8, net.symbol("time", 64)}), 32, 3)),
+                    8, 3));
+  const Tensor signal = net.random_inputs()[0];
+  const Tensor expected = make_model(net.graph()).run(signal)[0];
+  const Tensor first_part = Stream(make_model(net.graph()), 2).push(signal)[0];
+  const Model model = make_model(net.graph(), {.threads = 2});
+  std::vector<std::jthread> callers;
+  for (int caller = 0; caller < 8; ++caller) {
+    callers.emplace_back([&] {
+      Stream stream(model, 2);
+      for (int round = 0; round < 20; ++round, stream.reset()) {
+        EXPECT_TRUE(have_same_bits(stream.push(signal)[0], first_part));
+        EXPECT_TRUE(have_same_bits(model.run(signal)[0], expected));
+      }
     });
   }
 }

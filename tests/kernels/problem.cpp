@@ -13,7 +13,7 @@
 namespace swath::kernels {
 
 namespace wide_tiles {
-Kernels table(bool extended);
+Kernels table(bool extended, Tiles tiles);
 }  // namespace wide_tiles
 
 namespace {
@@ -21,10 +21,11 @@ namespace {
 std::vector<const Kernels*> runnable_tables() {
   std::vector<const Kernels*> tables;
 #ifndef __aarch64__
-  static const Kernels kWideTiles = wide_tiles::table(false);
+  static const Kernels kWideTiles = wide_tiles::table(false, Tiles::kNone);
   tables.push_back(&kWideTiles);
 #endif
   for (const platform::InstructionSet set : platform::available_instruction_sets()) {
+    if (kernels_for(set).tiles) continue;  // Its other kernels are those of another set.
     tables.push_back(&kernels_for(set));
     EXPECT_EQ(tables.back()->name, name_of(set));
   }

@@ -4,6 +4,7 @@
 
 #include "passes/optimize.h"
 #include "passes/rewrite_test.h"
+#include "reference/interpreter.h"
 
 namespace swath::passes {
 namespace {
@@ -22,6 +23,15 @@ TEST_F(Constants, FoldWhetherSmallOrLargeAndDeadNodesGo) {
 
 TEST_F(Constants, AreNotWrittenOutByALargeBroadcast) {
   EXPECT_EQ(remains({broadcast(random_constant({100}), {100, 100})}), "broadcast");
+}
+
+TEST_F(Constants, AreNotMultipliedByTheInterpreterPastTheLimit) {
+  const ir::Value square = random_constant({700, 700});
+  const ir::Graph& built = graph();
+  const ir::Value product = matmul(square, square);
+  EXPECT_FALSE(reference::is_quick(built, built[product]));
+  const ir::Value vector = matmul(square, random_constant({700, 1}));
+  EXPECT_TRUE(reference::is_quick(built, built[vector]));
 }
 
 TEST_F(Constants, LargeWeightsAreReadOnlyWhenAskedFor) {

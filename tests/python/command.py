@@ -8,7 +8,7 @@ import numpy as np
 
 from tiny_models import identity
 
-SYSTEM_FAILURE, BAD_USAGE, MALFORMED, UNSUPPORTED, DEPARTURE = 1, 2, 3, 4, 6
+SYSTEM_FAILURE, BAD_USAGE, MALFORMED, UNSUPPORTED, PAST_LIMIT, DEPARTURE = range(1, 7)
 ANY_PHOTO = [1, "height", "width", 3]
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 10, 3), np.uint8)
 

@@ -3,7 +3,6 @@
 import io
 import json
 import resource
-import signal
 from pathlib import Path
 
 import numpy as np
@@ -197,7 +196,6 @@ class TestOutputFiles:
 
     def test_a_failed_write_leaves_the_old_file_and_nothing_else(self):
         def limit_file_size():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
         np.save("x.npy", noise(1000))
@@ -299,7 +297,6 @@ class TestPhotos:
             (identity([1, 3, 4, 4], np.uint8), "--mean 1", "plain pixels"),
             (identity([1, 1, 4, 4]), "--mean 1,2,3", "1 channel"),
             (identity(ANY_PHOTO), "--std 0", "--std"),
-            (identity(ANY_PHOTO), "--shape 1x99999x99999x3", "99999"),
         ],
         ids=lambda value: value if isinstance(value, str) else "",
     )

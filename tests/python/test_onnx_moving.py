@@ -123,3 +123,8 @@ def test_a_size_may_be_computed_in_floating_point(length):
     feeds = {"x": normal(length)}
     constants = {"half": scalar(0.5), "start": Fixed(np.zeros(1, np.int64))}
     check_model(graph_model(nodes, feeds, constants=constants, shapes={"x": ["n"]}), feeds)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (8, 8), (19, 37)])
+def test_float16_is_transposed(shape):
+    check("Transpose", normal(*shape).astype(np.float16))

@@ -1,5 +1,6 @@
 """ONNX's Resize, Upsample and GridSample."""
 
+import numpy as np
 import pytest
 
 from onnx_models import check, floats, ints, normal
@@ -21,6 +22,19 @@ def test_nearest(mapping, rounding):
 def test_linear(sizes, mapping, varying):
     options = {"coordinate_transformation_mode": mapping, "varying": varying}
     check("Resize", X, None, None, ints(1, 2, *sizes), mode="linear", **options)
+
+
+@pytest.mark.parametrize("isa", ["baseline", "avx2", "avx512"])
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+@pytest.mark.parametrize("width", [9, 37, 100])
+def test_long_rows_of_one_channel_or_a_few(width, mode, isa, monkeypatch):
+    monkeypatch.setenv("SWATH_ISA", isa)
+    check("Resize", normal(1, 2, 3, 41), None, None, ints(1, 2, 5, width), mode=mode)
+    check("Resize", normal(1, 3, 41, 3), None, None, ints(1, 5, width, 3), mode=mode)
+
+
+def test_nearest_keeps_infinity_in_its_place():
+    check("Resize", np.where(X > 1, np.float32("inf"), X), None, floats(1, 1, 2, 3))
 
 
 @pytest.mark.parametrize("varying", [(), (2, 3)])

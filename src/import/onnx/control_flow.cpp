@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/limits.h"
 #include "import/deferred.h"
 #include "import/onnx/operators.h"
 #include "ir/elements.h"
@@ -109,6 +110,7 @@ Tensors loop(const NodeProto& node, Inputs inputs, const RunGraph& run) {
   if (inputs.size() < 2) throw malformed("expected a count and a condition, even if left out");
   const int64_t count =
       inputs[0] ? sole_integer(*inputs[0], "the count") : std::numeric_limits<int64_t>::max();
+  if (inputs[0] && !inputs[1]) expect_few_trips(count);
   Tensor condition = inputs[1].value_or(Tensor::from<bool>({}, {true}));
   const GraphProto& body = graph_of(node, "body");
   Rounds rounds(body, all_present(inputs.subspan(2)), 1);
@@ -140,6 +142,7 @@ Tensors scan(const NodeProto& node, Tensors inputs, const RunGraph& run) {
   const std::string_view directions = node.opset < 9 ? "directions" : "scan_input_directions";
 
   const GraphProto& body = graph_of(node, "body");
+  expect_few_trips(length);
   Rounds rounds(body, std::move(inputs), 0);
   for (int64_t round = 0; round < length; ++round) {
     Tensors arguments = rounds.states();
@@ -226,6 +229,11 @@ const std::string& required_input(const NodeProto& node, std::size_t index) {
     throw malformed("input {} is missing", index);
   }
   return node.inputs[index];
+}
+
+void expect_few_trips(int64_t trips) {
+  if (trips > kMaxTrips)
+    throw past_limit("the loops of one run may make {} trips in all", kMaxTrips);
 }
 
 }  // namespace swath::import::onnx

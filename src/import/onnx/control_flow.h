@@ -21,4 +21,7 @@ const GraphProto& chosen_branch(const NodeProto& node, const Tensor& condition);
 
 const std::string& required_input(const NodeProto& node, std::size_t index);
 
+// Throws past the limit on the runs of inner graphs.
+void expect_few_trips(int64_t trips);
+
 }  // namespace swath::import::onnx

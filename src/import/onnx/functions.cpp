@@ -1,13 +1,10 @@
 #include "import/onnx/functions.h"
 
 #include "base/errors.h"
+#include "base/limits.h"
 
 namespace swath::import::onnx {
 namespace {
-
-// Functions may call each other so that a small file stands for a vast graph, or an endless one.
-constexpr int kMaxDepth = 32;
-constexpr int64_t kMaxInlinedNodes = 1'000'000;
 
 // Fits copies of a function's nodes to one call.
 class Call {
@@ -89,38 +86,39 @@ class Call {
   std::map<std::string, std::string> arguments_;
 };
 
+// Functions may call each other so that a small file stands for a vast graph, or an endless one.
 class Inliner {
  public:
   explicit Inliner(const ModelProto& model) : model_(model) {}
 
   std::vector<NodeProto> expand(std::vector<NodeProto> nodes, int64_t opset, int depth) {
-    if (depth > kMaxDepth) throw past_limit("functions and graphs nest over {} deep", kMaxDepth);
+    if (depth > kMaxNesting)
+      throw past_limit("functions and graphs nest over {} deep", kMaxNesting);
     std::vector<NodeProto> result;
     for (NodeProto& node : nodes) {
+      if (++nodes_ > kMaxNodes)
+        throw past_limit("it has over {} nodes, with its functions expanded", kMaxNodes);
       const auto found = model_.functions.find(node.op_type);
       if (found == model_.functions.end()) {
         node.opset = opset;
         for (GraphProto* const graph : node.graphs()) {
           graph->nodes = expand(std::move(graph->nodes), opset, depth + 1);
         }
-        if (depth > 0 && ++inlined_ > kMaxInlinedNodes) {
-          throw past_limit("its functions and graphs hold over {} nodes", kMaxInlinedNodes);
-        }
+
         result.push_back(std::move(node));
         continue;
       }
       const FunctionProto& function = found->second;
-      std::ranges::move(expand(Call(node, function, ++inlined_).nodes(),
-                               function.opset.value_or(opset), depth + 1),
-                        std::back_inserter(result));
-      if (inlined_ > kMaxInlinedNodes) throw past_limit("its functions are called too often");
+      std::ranges::move(
+          expand(Call(node, function, nodes_).nodes(), function.opset.value_or(opset), depth + 1),
+          std::back_inserter(result));
     }
     return result;
   }
 
  private:
   const ModelProto& model_;
-  int64_t inlined_ = 0;
+  int64_t nodes_ = 0;
 };
 
 }  // namespace

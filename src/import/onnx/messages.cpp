@@ -2,6 +2,7 @@
 #include "import/onnx/messages.h"
 
 #include "base/errors.h"
+#include "base/limits.h"
 
 namespace swath::import::onnx {
 namespace {
@@ -171,8 +172,7 @@ ValueInfoProto parse_value_info(const Field& message) {
 }
 
 GraphProto parse_graph(const Field& message, int depth) {
-  constexpr int kMaxDepth = 32;
-  if (depth > kMaxDepth) throw past_limit("graphs nest over {} deep", kMaxDepth);
+  if (depth > kMaxNesting) throw past_limit("graphs nest over {} deep", kMaxNesting);
   enum {
     kNode = 1,
     kName = 2,
@@ -187,6 +187,7 @@ GraphProto parse_graph(const Field& message, int depth) {
     if (field.number == kName) graph.name = field.raw_text();
     if (field.number == kDescription) graph.description = field.raw_text();
     if (field.number == kNode) graph.nodes.push_back(parse_node(field, depth));
+    if (std::ssize(graph.nodes) > kMaxNodes) throw past_limit("it has over {} nodes", kMaxNodes);
     if (field.number == kInitializer) graph.initializers.push_back(parse_tensor(field));
     if (field.number == kInput) graph.inputs.push_back(parse_value_info(field));
     if (field.number == kOutput) graph.outputs.push_back(parse_value_info(field));

@@ -48,8 +48,9 @@ class Procedure {
       last_readers_[output.name] = segments_.size();
   }
 
-  // `variables` holds the inputs, and what the graph takes from those around it.
-  std::vector<Tensor> run(Variables variables, const Script::Host& host) {
+  // `variables` holds the inputs, and what the graph takes from those around it. `trips` counts the
+  // runs of inner graphs.
+  std::vector<Tensor> run(Variables variables, const Script::Host& host, int64_t& trips) {
     for (const TensorProto& tensor : graph_.initializers) {
       variables.try_emplace(tensor.name, Variable{*tensor.elements, /*is_constant=*/true});
     }
@@ -61,7 +62,7 @@ class Procedure {
       } else {
         const NodeProto& node = *needed_.nodes[next++];
         with_context([&] { return origin_of(node).to_string(); },
-                     [&] { run_inner(node, variables, host); });
+                     [&] { run_inner(node, variables, host, trips); });
       }
       std::erase_if(variables, [&](const auto& named) {
         const auto reader = last_readers_.find(named.first);
@@ -93,7 +94,8 @@ class Procedure {
     return segment;
   }
 
-  void run_inner(const NodeProto& node, Variables& variables, const Script::Host& host) {
+  void run_inner(const NodeProto& node, Variables& variables, const Script::Host& host,
+                 int64_t& trips) {
     std::vector<std::optional<Tensor>> inputs;
     for (const std::string& name : node.inputs) {
       inputs.push_back(name.empty() ? std::nullopt : std::optional(variables.at(name).tensor));
@@ -103,12 +105,13 @@ class Procedure {
         throw malformed("the body takes {} inputs, but gets {}", graph.inputs.size(),
                         arguments.size());
       }
+      expect_few_trips(++trips);
       Variables visible;
       for (const std::string& name : graph.captures) visible[name] = variables.at(name);
       for (std::size_t i = 0; i < arguments.size(); ++i) {
         visible[graph.inputs[i].name] = {std::move(arguments[i])};
       }
-      return inner_.at(&graph)->run(std::move(visible), host);
+      return inner_.at(&graph)->run(std::move(visible), host, trips);
     };
     const std::vector<Tensor> outputs = run_control_flow(node, inputs, run_graph);
     if (outputs.size() < node.outputs.size()) {
@@ -155,7 +158,8 @@ class OnnxScript final : public Script {
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Host& host) override {
     Variables variables;
     for (std::size_t i = 0; i < inputs.size(); ++i) variables[inputs_[i]] = {inputs[i]};
-    return procedure_.run(std::move(variables), host);
+    int64_t trips = 0;
+    return procedure_.run(std::move(variables), host, trips);
   }
 
  private:

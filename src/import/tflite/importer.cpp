@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/limits.h"
 #include "import/quantized.h"
 #include "import/tflite/operators.h"
 
@@ -27,6 +28,7 @@ Shape choose_outputs(const file::Subgraph& graph, std::span<const std::string> n
 // Adds to `tensors` what they depend on. An operator without outputs is there for its effect.
 Operators find_needed(const file::Subgraph& graph, std::set<int64_t>& tensors) {
   Operators all = to_vector<const file::Operator*>(graph.operators());
+  if (std::ssize(all) > kMaxNodes) throw past_limit("it has over {} nodes", kMaxNodes);
   Operators needed;
   for (; !all.empty(); all.pop_back()) {
     const Shape outputs = to_vector<int64_t>(all.back()->outputs());

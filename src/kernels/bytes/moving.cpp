@@ -7,7 +7,7 @@ namespace {
 
 using Args = CopyArgsOf<Byte>;
 
-constexpr int kSide = 16;
+constexpr int kBlockBytes = 16;  // Shuffles of narrow lanes stay within so many.
 constexpr int kPanel = kPanelVectors * kLanes;
 
 template <int kCount>
@@ -19,9 +19,11 @@ HWY_INLINE auto first_bytes(Bytes bytes) {
   }
 }
 
-// Each round zips line i with line i + 8, and four such rounds are a transposition.
-HWY_FLATTEN void transpose(const Args args) {
-  constexpr hn::CappedTag<Byte, kSide> kLine;
+// Each round zips line i with line i + half, and log2(side) such rounds are a transposition.
+template <typename T>
+HWY_FLATTEN void transpose(const CopyArgsOf<T> args) {
+  constexpr int kSide = kBlockBytes / sizeof(T);
+  constexpr hn::CappedTag<T, kSide> kLine;
   for_each_block<kSide>(args.rows, [&](int64_t row) {
     for_each_block<kSide>(args.columns, [&](int64_t column) {
       hn::Vec<decltype(kLine)> lines[kSide];
@@ -66,12 +68,18 @@ HWY_FLATTEN void copy_rows(const Args args) {
 
 }  // namespace
 
+void copy_halves(const CopyArgsOf<std::uint16_t>& args) {
+  const bool transposes = args.target_strides.column == 1 && args.source_strides.row == 1;
+  if (transposes && std::min(args.rows, args.columns) >= kBlockBytes / 2) return transpose(args);
+  copy_elements(args);
+}
+
 void copy_bytes(const Args& args) {
   if (args.target_strides.column != 1) return copy_elements(args);
   if (args.source_strides.column == 0) return copy_rows<true>(args);
   if (args.source_strides.column == 1) return copy_rows<false>(args);
   if (args.source_strides.row == 1) {
-    if (std::min(args.rows, args.columns) >= kSide) return transpose(args);
+    if (std::min(args.rows, args.columns) >= kBlockBytes) return transpose(args);
     if (args.rows >= kByteLanes && args.columns == 3 && args.target_strides.row == 3) {
       return interleave_colours(args);
     }

@@ -4,6 +4,9 @@ HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 namespace {
 
+// A transposition reads more lines side by side than the hardware follows.
+constexpr int kFloatsAhead = 48;
+
 // For a source whose columns are 0, 1 or 2 elements apart.
 template <int kStep>
 HWY_FLATTEN void copy_rows(const CopyArgs args) {
@@ -40,7 +43,9 @@ HWY_FLATTEN void transpose(const CopyArgs args) {
     for_each_block<kSide>(args.columns, [&](int64_t column) {
       hn::Vec<Tag> lines[kSide];
       unrolled<kSide>([&](auto i) {
-        lines[i] = hn::LoadU(Tag{}, args.source + row + (column + i) * args.source_strides.column);
+        const float* const source = args.source + row + (column + i) * args.source_strides.column;
+        lines[i] = hn::LoadU(Tag{}, source);
+        __builtin_prefetch(source + kFloatsAhead, 0, 2);
       });
       unrolled<hwy::CeilLog2(kSide)>([&](auto) {
         hn::Vec<Tag> zipped[kSide];

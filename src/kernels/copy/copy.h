@@ -1,6 +1,7 @@
 // Kernels that move elements: strided copies, and rows resampled through tables.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "base/arithmetic.h"
@@ -42,6 +43,28 @@ struct ResampleArgs {
 
   float* output = nullptr;
   int64_t output_stride = 0;
+};
+
+// The same for pixels of too few channels to fill a vector, whose lanes go along the row instead:
+//   output[i] = sum, over each row and each of element i's taps, of
+//               row.weight * tap.weight * input[row.offset + tap.offset]
+struct ElementResampleArgs {
+  // One tap of a vector of elements. Lanes past the row's end repeat its last.
+  struct Taps {
+    static constexpr int kMostLanes = 16;
+
+    int64_t least_offset = 0;
+    int64_t span = 0;                              // From that to just past the greatest.
+    std::array<std::int32_t, kMostLanes> offsets;  // Beyond the least.
+    std::array<float, kMostLanes> weights;
+  };
+
+  const float* input = nullptr;
+  std::span<const ResampleArgs::Tap> rows;
+  std::span<const Taps> taps;  // [vector][taps_per_element]
+  int64_t taps_per_element = 1;
+  int64_t elements = 0;
+  float* output = nullptr;
 };
 
 }  // namespace swath::kernels

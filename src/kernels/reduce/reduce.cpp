@@ -1,5 +1,5 @@
-// Each operation is written once, on a line that can be folded and mapped. The kinds of line
-// differ in which way a vector lies: along one line, or across several.
+// Each operation is written once, on a line that can be folded, or mapped to the line of its
+// outputs. The kinds of line differ in which way a vector lies: along one line, or across several.
 #include "kernels/elementary.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,8 +54,10 @@ struct Short {
   }
 
   template <typename Compute>
-  HWY_INLINE void map(const Compute& compute) const {
-    lanes.store(compute(values), output);
+  HWY_INLINE Short map(const Compute& compute) const {
+    const Vector results = compute(values);
+    lanes.store(results, output);
+    return {results, output, lanes};
   }
 
   HWY_INLINE void set(Vector result) const { *output = hn::GetLane(result); }
@@ -65,6 +67,7 @@ struct Short {
 struct Along {
   const ReduceArgs& args;
   const float* input;
+  int64_t run_stride;  // Of the input.
   float* output;
 
   template <typename Term, typename Combine>
@@ -72,7 +75,7 @@ struct Along {
     const int64_t vectors = args.length / kLanes;
     const FirstLanes rest(args.length % kLanes);
     const auto fold_run = [&](int64_t run) {
-      const float* const first = input + run * args.input_strides.run;
+      const float* const first = input + run * run_stride;
       const auto get = [&](int64_t vector) { return term(load(first + vector * kLanes)); };
       const Vector whole = fold_indices(vectors, identity, get, combine);
       if (args.length % kLanes == 0) return whole;
@@ -85,14 +88,15 @@ struct Along {
   }
 
   template <typename Compute>
-  HWY_INLINE void map(const Compute& compute) const {
+  HWY_INLINE Along map(const Compute& compute) const {
     for (int64_t run = 0; run < args.runs; ++run) {
-      const float* const source = input + run * args.input_strides.run;
+      const float* const source = input + run * run_stride;
       float* const target = output + run * args.output_strides.run;
       for_each_vector(args.length, [&](int64_t i, const auto& lanes) {
         lanes.store(compute(lanes.load(source + i)), target + i);
       });
     }
+    return {args, output, args.output_strides.run, output};
   }
 
   HWY_INLINE void set(Vector result) const { *output = hn::GetLane(result); }
@@ -102,23 +106,23 @@ struct Along {
 struct Across {
   const ReduceArgs& args;
   const float* input;
+  int64_t run_stride;
   float* output;
   FirstLanes lanes;
 
   template <typename Term, typename Combine>
   HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
-    const auto get = [&](int64_t run) {
-      return term(lanes.load(input + run * args.input_strides.run));
-    };
+    const auto get = [&](int64_t run) { return term(lanes.load(input + run * run_stride)); };
     return fold_indices(args.runs, identity, get, combine);
   }
 
   template <typename Compute>
-  HWY_INLINE void map(const Compute& compute) const {
+  HWY_INLINE Across map(const Compute& compute) const {
     for (int64_t run = 0; run < args.runs; ++run) {
-      lanes.store(compute(lanes.load(input + run * args.input_strides.run)),
+      lanes.store(compute(lanes.load(input + run * run_stride)),
                   output + run * args.output_strides.run);
     }
+    return {args, output, args.output_strides.run, output, lanes};
   }
 
   HWY_INLINE void set(Vector result) const { lanes.store(result, output); }
@@ -127,9 +131,8 @@ struct Across {
 template <typename Line>
 HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
   const auto itself = [](Vector x) { return x; };
-  const auto sum = [&](const auto& term) {
-    return line.fold(zero(), term, [](Vector a, Vector b) { return a + b; });
-  };
+  const auto add = [](Vector a, Vector b) { return a + b; };
+  const auto sum = [&](const auto& term) { return line.fold(zero(), term, add); };
   const auto largest = [&] {
     return line.fold(splat(-kInfinity), itself, [](Vector a, Vector b) { return maximum(a, b); });
   };
@@ -149,8 +152,10 @@ HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
       return line.set(largest());
     case kSoftmax: {
       const Vector shift = largest();
-      const Vector total = sum([&](Vector x) { return exp(x - shift); });
-      return line.map([&](Vector x) { return exp(x - shift) / total; });
+      const Line powers = line.map([&](Vector x) { return exp(x - shift); });
+      const Vector scale = splat(1) / powers.fold(zero(), itself, add);
+      powers.map([&](Vector x) { return x * scale; });
+      return;
     }
     case kLogSoftmax: {
       // Leaving out one largest element's 1 keeps the digits of a probability close to it.
@@ -160,7 +165,8 @@ HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
           sum([&](Vector x) { return hn::IfThenZeroElse(x == shift, exp(x - shift)); });
       const Vector log_total = log_of_one_plus(others + (ties - splat(1)));
       const Vector poison = shift - shift;  // An infinite largest element leaves no probabilities.
-      return line.map([&](Vector x) { return x - shift - (log_total + poison); });
+      line.map([&](Vector x) { return x - shift - (log_total + poison); });
+      return;
     }
     case kNormalize: {
       // The deviations from a first mean add up to that mean's rounding error, which matters where
@@ -170,7 +176,8 @@ HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
       const Vector square = sum([&](Vector x) { return (x - rough) * (x - rough); }) / count;
       const Vector variance = at_least(hn::NegMulAdd(rest, rest, square), zero());
       const Vector scale = splat(1) / hn::Sqrt(variance + splat(args.epsilon));
-      return line.map([&](Vector x) { return (x - rough - rest) * scale; });
+      line.map([&](Vector x) { return (x - rough - rest) * scale; });
+      return;
     }
   }
 }
@@ -181,7 +188,8 @@ HWY_FLATTEN void reduce(const ReduceArgs& args) {
   if (args.length == 1) {
     for (int64_t line = 0; line < args.lines; line += kLanes) {
       const FirstLanes lanes(std::min<int64_t>(kLanes, args.lines - line));
-      reduce_line(args, Across{args, args.input + line, args.output + line, lanes});
+      reduce_line(
+          args, Across{args, args.input + line, args.input_strides.run, args.output + line, lanes});
     }
     return;
   }
@@ -193,7 +201,7 @@ HWY_FLATTEN void reduce(const ReduceArgs& args) {
       const FirstLanes lanes(args.length);
       reduce_line(args, Short{lanes.load(input), output, lanes});
     } else {
-      reduce_line(args, Along{args, input, output});
+      reduce_line(args, Along{args, input, args.input_strides.run, output});
     }
   }
 }

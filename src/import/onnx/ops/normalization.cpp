@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "import/idioms.h"
 #include "import/onnx/operators.h"
 
 namespace swath::import::onnx {
@@ -128,8 +129,9 @@ Outputs local_response_normalization(Node& node) {
                            {{.taps = size, .pad_begin = (size - 1) / 2, .pad_end = size / 2}}};
   const Operand mean_square =
       (x * x).reshape({x.size(0), x.size(1), rest}).then(neighbors).reshape(x.shape());
-  const Operand base = mean_square * node.real("alpha", 1e-4F) + node.real("bias", 1);
-  return {(x / base.apply(kPower, x.scalar(node.real("beta", 0.75F)))).cast(node.input(0).dtype())};
+  const Operand y = normalized_response(x, mean_square, node.real("alpha", 1e-4F),
+                                        node.real("bias", 1), node.real("beta", 0.75F));
+  return {y.cast(node.input(0).dtype())};
 }
 
 constexpr auto kOperators = std::to_array<Operator>({

@@ -1,5 +1,6 @@
 // Pools, reductions and normalisations.
 #include <set>
+#include "import/idioms.h"
 #include "import/quantized.h"
 #include "import/tflite/operators.h"
 
@@ -78,8 +79,8 @@ Outputs local_response_norm(Node& node) {
                             .unsqueeze({4})
                             .then(ir::Pool{ir::Pool::Kind::kAverageWithPadding, window})
                             .squeeze({4});
-  return {x * (means * (options.alpha() * static_cast<double>(taps)) + options.bias())
-                  .apply(kPower, x.scalar(-options.beta()))};
+  return {normalized_response(x, means, options.alpha() * static_cast<double>(taps), options.bias(),
+                              options.beta())};
 }
 
 // With three axes, Circle puts the channels second.
