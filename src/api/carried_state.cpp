@@ -47,11 +47,14 @@ std::span<const Tensor> CarriedState::with_state(std::span<const Tensor> inputs)
 }
 
 std::vector<Tensor> CarriedState::run(std::span<const Tensor> inputs, const Progress& progress) {
-  std::vector<Tensor> all = inner_->run(with_state(inputs), progress);
-  has_started_ = true;
-  for (const Link& link : links_) inputs_[link.input] = std::move(all[link.output]);
+  // A run into given outputs has left the caller's tensors here.
+  for (const std::size_t place : free_outputs_) {
+    if (outputs_[place].data()) outputs_[place] = {};
+  }
+  inner_->run_reusing(with_state(inputs), outputs_, progress);
+  advance();
   std::vector<Tensor> outputs;
-  for (const std::size_t place : free_outputs_) outputs.push_back(std::move(all[place]));
+  for (const std::size_t place : free_outputs_) outputs.push_back(std::move(outputs_[place]));
   return outputs;
 }
 
@@ -66,6 +69,10 @@ void CarriedState::run(std::span<const Tensor> inputs, std::span<Tensor> outputs
       spare = Tensor(state.dtype(), state.shape());
   }
   inner_->run(inputs_, outputs_, progress);
+  advance();
+}
+
+void CarriedState::advance() {
   has_started_ = true;
   for (const Link& link : links_) std::swap(inputs_[link.input], outputs_[link.output]);
 }

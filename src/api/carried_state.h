@@ -28,6 +28,8 @@ class CarriedState {
   std::span<const Tensor> with_state(std::span<const Tensor> inputs);
 
  private:
+  void advance();
+
   std::shared_ptr<Model::Engine> inner_;
   std::vector<Link> links_;
   Model::Engine::Ports ports_;

@@ -39,6 +39,12 @@ class Model::Engine {
                    const Progress& progress) = 0;
   virtual Profile profile(std::span<const Tensor> inputs, int runs) = 0;
 
+  // Leaves the results in `outputs`, of which it may write into any that already fits.
+  virtual void run_reusing(std::span<const Tensor> inputs, std::vector<Tensor>& outputs,
+                           const Progress& progress) {
+    outputs = run(inputs, progress);
+  }
+
   virtual void reset() {}
   // What its streams along `axis` share.
   virtual std::shared_ptr<stream::Pipeline> pipeline(int axis) = 0;

@@ -46,6 +46,17 @@ void GraphEngine::run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
   execute(*plan, inputs, outputs, progress);
 }
 
+void GraphEngine::run_reusing(std::span<const Tensor> inputs, std::vector<Tensor>& outputs,
+                              const Progress& progress) {
+  const auto plan = plan_for(inputs);
+  for (std::size_t i = 0; const auto& [dtype, shape] : plan->outputs) {
+    Tensor& output = outputs[i++];
+    if (!output.data() || output.dtype() != dtype || output.shape() != shape)
+      output = Tensor(dtype, shape);
+  }
+  execute(*plan, inputs, outputs, progress);
+}
+
 std::shared_ptr<const runtime::Plan> GraphEngine::find_plan(std::span<const Tensor> inputs) {
   const auto matches = [](const std::pair<DType, Shape>& type, const Tensor& tensor) {
     return type.first == tensor.dtype() && type.second == tensor.shape();

@@ -22,6 +22,8 @@ class GraphEngine final : public Model::Engine {
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Progress& progress) override;
   void run(std::span<const Tensor> inputs, std::span<Tensor> outputs,
            const Progress& progress) override;
+  void run_reusing(std::span<const Tensor> inputs, std::vector<Tensor>& outputs,
+                   const Progress& progress) override;
   Profile profile(std::span<const Tensor> inputs, int runs) override;
   std::shared_ptr<stream::Pipeline> pipeline(int axis) override;
 

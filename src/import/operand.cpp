@@ -122,6 +122,11 @@ Operand Operand::broadcast(const ir::Dims& shape) const {
   return sibling(builder_->broadcast(value_, shape));
 }
 
+ir::Dim Operand::size(int axis) const {
+  if (axis < 0 || axis >= rank()) throw malformed("{} has no axis {}", shape(), axis);
+  return builder_->graph()[value_].type.shape[axis];
+}
+
 Operand Operand::to_channels_last() const { return sibling(builder_->to_channels_last(value_)); }
 
 Operand Operand::to_channels_first() const { return sibling(builder_->to_channels_first(value_)); }
@@ -141,7 +146,11 @@ Operand Operand::squeeze(const Axes& axes) const {
 Operand Operand::unsqueeze(Axes axes) const {
   std::ranges::sort(axes);
   ir::Dims sizes = shape();
-  for (const int axis : axes) sizes.insert(sizes.begin() + axis, 1);
+  for (const int axis : axes) {
+    if (axis < 0 || axis > std::ssize(sizes))
+      throw malformed("{} cannot get a new axis {}", shape(), axis);
+    sizes.insert(sizes.begin() + axis, 1);
+  }
   return reshape(std::move(sizes));
 }
 

@@ -29,7 +29,7 @@ class Operand {
   DType dtype() const { return builder_->dtype(value_); }
   ir::Dims shape() const { return builder_->shape(value_); }
   int rank() const { return builder_->rank(value_); }
-  ir::Dim size(int axis) const { return shape().at(axis); }
+  ir::Dim size(int axis) const;
 
   // A constant of this operand's element type. Throws if that is an integer type without `number`.
   Operand scalar(double number) const;

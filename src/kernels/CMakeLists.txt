@@ -4,7 +4,7 @@ function(swath_kernel_target name highway_target registers)
     copy/copy.cpp copy/halves.cpp copy/resample.cpp depthwise/depthwise.cpp
     bytes/dot.cpp bytes/moving.cpp bytes/pointwise.cpp bytes/windows.cpp reduce/find.cpp
     dot/dense.cpp dot/doubles.cpp dot/sparse.cpp
-    pointwise/pointwise.cpp reduce/reduce.cpp table.cpp tiles/dot.cpp
+    pointwise/choose.cpp pointwise/pointwise.cpp reduce/reduce.cpp table.cpp tiles/dot.cpp
     winograd/input.cpp winograd/output.cpp)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/kernels/)
   add_library(swath_kernels_${name} OBJECT ${sources})

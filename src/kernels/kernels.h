@@ -35,6 +35,8 @@ struct Kernels {
   void (*winograd_input)(const WinogradInputArgs&) = nullptr;
   bool (*winograd_output)(const WinogradOutputArgs&) = nullptr;
   void (*pointwise)(const PointwiseArgs&) = nullptr;
+  void (*compare)(const ChoiceArgs&) = nullptr;
+  void (*select)(const ChoiceArgs&) = nullptr;
   void (*reduce)(const ReduceArgs&) = nullptr;
   void (*find)(const FindArgs&) = nullptr;
   void (*copy)(const CopyArgs&) = nullptr;

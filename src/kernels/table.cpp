@@ -17,6 +17,8 @@ Kernels table(bool extended, Tiles tiles) {
       .winograd_input = winograd_input,
       .winograd_output = winograd_output,
       .pointwise = pointwise,
+      .compare = compare,
+      .select = select,
       .reduce = reduce,
       .find = find,
       .copy = copy,

@@ -34,6 +34,8 @@ void depthwise(const DepthwiseArgs& args);
 void winograd_input(const WinogradInputArgs& args);
 bool winograd_output(const WinogradOutputArgs& args);
 void pointwise(const PointwiseArgs& args);
+void compare(const ChoiceArgs& args);
+void select(const ChoiceArgs& args);
 void reduce(const ReduceArgs& args);
 void copy(const CopyArgs& args);
 void copy_halves(const CopyArgsOf<std::uint16_t>& args);

@@ -40,12 +40,9 @@ template <typename T>
 class ConstantPad final : public Stage {
  public:
   ConstantPad(const Target& target, const ir::Pad& op, const Shape& input)
-      : target_(target), present_(input), padding_(ir::cast_element<T>(op.value)) {
-    for (int axis = 0; axis < present_.rank(); ++axis) {
-      const int64_t begin = op.axes[axis].begin.number();
-      present_[axis] = {begin, begin + input[axis]};
-    }
-  }
+      : target_(target),
+        present_(padded_place(op, input)),
+        padding_(ir::cast_element<T>(op.value)) {}
 
   std::string algorithm() const override { return "pad"; }
   bool accepts_input(int /*input*/, const Layout& /*layout*/) const override { return true; }
@@ -61,9 +58,7 @@ class ConstantPad final : public Stage {
 
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch /*scratch*/) const override {
-    View shifted = inputs[0];
-    shifted.layout.offset -= shifted.layout.offset_of(present_.corner()) - shifted.layout.offset;
-    copy_padded<T>(target_, box, present_, shifted, output, padding_);
+    copy_padded<T>(target_, box, present_, shifted_to(inputs[0], present_), output, padding_);
   }
 
  private:
@@ -116,15 +111,7 @@ void copy_padded(const Target& target, const Box& box, const Box& present, const
                  const View& to, std::type_identity_t<T> padding) {
   const View fill{&padding, {.rank = box.rank()}};
   const Box inside = box.intersect(present);
-  if (inside.size() == 0) return copy_box<T>(target, box, fill, to);
-
-  // Peels the padding off one axis after another.
-  Box rest = box;
-  for (int axis = 0; axis < box.rank(); ++axis) {
-    copy_box<T>(target, rest.with(axis, {box[axis].begin, inside[axis].begin}), fill, to);
-    copy_box<T>(target, rest.with(axis, {inside[axis].end, box[axis].end}), fill, to);
-    rest[axis] = inside[axis];
-  }
+  for_each_border(box, inside, [&](const Box& border) { copy_box<T>(target, border, fill, to); });
   copy_box<T>(target, inside, from, to);
 }
 
@@ -135,6 +122,20 @@ template void copy_padded<float>(const Target&, const Box&, const Box&, const Vi
                                  float);
 template void copy_padded<Byte>(const Target&, const Box&, const Box&, const View&, const View&,
                                 Byte);
+
+Box padded_place(const ir::Pad& op, const Shape& input) {
+  Box place(input);
+  for (int axis = 0; axis < place.rank(); ++axis) {
+    const int64_t begin = op.axes[axis].begin.number();
+    place[axis] = {begin, begin + input[axis]};
+  }
+  return place;
+}
+
+View shifted_to(View input, const Box& place) {
+  input.layout.offset -= input.layout.offset_of(place.corner()) - input.layout.offset;
+  return input;
+}
 
 void convert_box(void (*kernel)(const kernels::ConvertArgs&), kernels::ConvertArgs args,
                  const Box& box, const View& from, int64_t from_bytes, const View& to,

@@ -21,6 +21,25 @@ template <typename T = float>
 void copy_padded(const Target& target, const Box& box, const Box& present, const View& from,
                  const View& to, std::type_identity_t<T> padding);
 
+// Calls `visit` with boxes that cover what `inside` leaves of `box`, peeling one axis after
+// another.
+template <typename Visit>
+void for_each_border(const Box& box, const Box& inside, const Visit& visit) {
+  if (inside.size() == 0) return visit(box);
+  Box rest = box;
+  for (int axis = 0; axis < box.rank(); ++axis) {
+    for (const Range side :
+         {Range{box[axis].begin, inside[axis].begin}, {inside[axis].end, box[axis].end}}) {
+      if (!side.empty()) visit(rest.with(axis, side));
+    }
+    rest[axis] = inside[axis];
+  }
+}
+
+// Where the input of a Pad lies in its output, and a view of it under the indices there.
+Box padded_place(const ir::Pad& op, const Shape& input);
+View shifted_to(View input, const Box& place);
+
 // For elements of any size.
 void copy_elements(const Target& target, std::size_t element_bytes, const Box& box,
                    const View& from, const View& to);

@@ -13,7 +13,7 @@ double cost_of(Function function) {
   return transcendental ? 7 : 1 + operand_count(function);
 }
 
-class PointwiseStage final : public Stage {
+class PointwiseStage : public Stage {
  public:
   PointwiseStage(const Target& target, const ir::Pointwise& op) : target_(target), op_(op) {}
 
@@ -30,9 +30,37 @@ class PointwiseStage final : public Stage {
     apply_pointwise(target_, op_, box, inputs.front(), inputs.back(), output);
   }
 
+ protected:
+  const kernels::Kernels& kernels() const { return target_.kernels; }
+  Function function() const { return op_.function; }
+
  private:
   const Target& target_;
   ir::Pointwise op_;
+};
+
+class ChoiceStage final : public PointwiseStage {
+ public:
+  using PointwiseStage::PointwiseStage;
+
+  void run(const Box& box, std::span<const View> inputs, const View& output,
+           Scratch /*scratch*/) const override {
+    const bool selects = function() == Function::kSelect;
+    const View& condition = inputs.front();  // Only a selection reads it.
+    const View& x = inputs[inputs.size() - 2];
+    const View& y = inputs.back();
+    Loops<4> loops(box, {&condition.layout, &x.layout, &y.layout, &output.layout});
+    const auto row = loops.take_vectors();
+    loops.for_each([&](const auto& offsets) {
+      (selects ? kernels().select : kernels().compare)(
+          {.function = function(),
+           .count = row.size,
+           .condition = {condition.as<kernels::Byte>() + offsets[0], row.strides[0] == 0},
+           .x = {x.floats() + offsets[1], row.strides[1] == 0},
+           .y = {y.floats() + offsets[2], row.strides[2] == 0},
+           .output = output.as<kernels::Byte>() + offsets[3] * (selects ? kFloatBytes : 1)});
+    });
+  }
 };
 
 }  // namespace
@@ -75,6 +103,13 @@ Work pointwise_work(const Target& target, const ir::Pointwise& op, const Box& bo
 
 std::unique_ptr<Stage> make_pointwise(const Target& target, const ir::Pointwise& op) {
   return std::make_unique<PointwiseStage>(target, op);
+}
+
+std::unique_ptr<Stage> make_choice(const Target& target, const ir::Pointwise& op) {
+  using enum Function;
+  if (std::ranges::count(std::array{kEqual, kLess, kLessOrEqual, kSelect}, op.function) == 0)
+    return nullptr;
+  return std::make_unique<ChoiceStage>(target, op);
 }
 
 }  // namespace swath::lower

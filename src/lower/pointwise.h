@@ -20,4 +20,7 @@ Work pointwise_work(const Target& target, const ir::Pointwise& op, const Box& bo
 
 std::unique_ptr<Stage> make_pointwise(const Target& target, const ir::Pointwise& op);
 
+// For a comparison of float32, or a selection between them. Null for any other function.
+std::unique_ptr<Stage> make_choice(const Target& target, const ir::Pointwise& op);
+
 }  // namespace swath::lower

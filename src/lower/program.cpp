@@ -226,6 +226,9 @@ std::unique_ptr<Stage> Program::make_byte_stage(const Call& call) const {
                    ? make_dequantize(target_, first)
                    : nullptr;
       },
+      [&](const ir::Pointwise& op) -> Result {
+        return call.dtypes.back() == kFloat32 ? make_choice(target_, op) : nullptr;
+      },
       [&](const ir::Lookup& op) { return make_lookup(target_, op); },
       [&](const ir::Combine& op) { return make_combine(target_, op); },
       [&](const ir::Pool& op) -> Result {

@@ -1,4 +1,5 @@
 #include "lower/resample.h"
+#include "lower/copy.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +23,7 @@ struct AxisTable {
 
 enum class Elements : std::uint8_t { kFloats, kBytes, kFixedPointBytes };
 
-class ResampleStage final : public Stage {
+class ResampleStage : public Stage {
  public:
   ResampleStage(const Target& target, Elements elements, std::string name,
                 std::vector<AxisTable> tables)
@@ -170,6 +171,36 @@ class ResampleStage final : public Stage {
   Box row_taps_;        // The combinations of taps on the axes before it.
 };
 
+// Only the borders need their tables.
+class RepeatingPad final : public ResampleStage {
+ public:
+  RepeatingPad(const Target& target, DType dtype, std::vector<AxisTable> tables, const Box& present)
+      : ResampleStage(target, dtype == DType::kUInt8 ? Elements::kBytes : Elements::kFloats, "pad",
+                      std::move(tables)),
+        target_(target),
+        element_bytes_(size_of(dtype)),
+        present_(present) {}
+
+  void reserve(const Box& box, Scratch& scratch) const override {
+    for_each_border(box, box.intersect(present_),
+                    [&](const Box& border) { ResampleStage::reserve(border, scratch); });
+  }
+
+  void run(const Box& box, std::span<const View> inputs, const View& output,
+           Scratch scratch) const override {
+    const Box inside = box.intersect(present_);
+    for_each_border(box, inside, [&](const Box& border) {
+      ResampleStage::run(border, inputs, output, scratch);
+    });
+    copy_elements(target_, element_bytes_, inside, shifted_to(inputs[0], present_), output);
+  }
+
+ private:
+  const Target& target_;
+  std::size_t element_bytes_;
+  Box present_;  // Where the input lies in the output.
+};
+
 AxisTable resize_table(const ir::Resize& op, int axis, int64_t inputs, bool must_blend) {
   if (!must_blend && op.keeps(axis, inputs)) return {};
   AxisTable table{.taps_each = op.mode == ir::Resize::Mode::kLinear ? 2 : 1};
@@ -201,16 +232,15 @@ std::unique_ptr<Stage> make_resize(const Target& target, const ir::Resize& op, D
 std::unique_ptr<Stage> make_repeating_pad(const Target& target, const ir::Pad& op, DType dtype,
                                           const Shape& input) {
   std::vector<AxisTable> tables(input.size());
+  const Box present = padded_place(op, input);
   for (std::size_t axis = 0; axis < input.size(); ++axis) {
     const Range padded{-op.axes[axis].begin.number(), input[axis] + op.axes[axis].end.number()};
-    if (padded.size() == input[axis]) continue;
+    if (padded == Range{0, input[axis]}) continue;
     for (int64_t position = padded.begin; position < padded.end; ++position) {
       tables[axis].taps.push_back({repeated_position(op.mode, position, input[axis])});
     }
   }
-  return std::make_unique<ResampleStage>(
-      target, dtype == DType::kUInt8 ? Elements::kBytes : Elements::kFloats, "pad",
-      std::move(tables));
+  return std::make_unique<RepeatingPad>(target, dtype, std::move(tables), present);
 }
 
 int64_t repeated_position(ir::Pad::Mode mode, int64_t position, int64_t size) {

@@ -61,6 +61,13 @@ std::optional<Selection> match_shuffle(const Graph& graph, Value value) {
 template <typename Graph>
 std::optional<Selection> match_selection(const Graph& graph, Value value) {
   const ir::Node& node = graph[value];
+  // A longer last axis is time rather than channels, and its list would be huge.
+  constexpr int64_t kMostChannels = 1 << 16;
+  const auto is_long = [&](Value x) {
+    const ir::Dims& shape = graph[x].type.shape;
+    return !shape.empty() && shape.back().is_number() && shape.back().number() > kMostChannels;
+  };
+  if (is_long(value) || std::ranges::any_of(node.inputs, is_long)) return std::nullopt;
   const auto* const slice = node.as<ir::Slice>();
   if (slice == nullptr) return match_shuffle(graph, value);
   const ir::Dims& whole = graph[node.inputs[0]].type.shape;

@@ -186,7 +186,8 @@ class Placer {
   // The copy runs in the memory order of the side that may be inside a region.
   void copy_unless_there(Value cause, Location from, Location to) {
     if (from == to || is_empty(cause)) return;
-    const bool leaves = plan_.buffers[to.buffer].home == Buffer::Home::kOutput;
+    const bool leaves = plan_.buffers[to.buffer].home == Buffer::Home::kOutput &&
+                        plan_.buffers[from.buffer].home == Buffer::Home::kArena;
     const std::vector<int> order = memory_order(leaves ? from.layout : to.layout);
     from.layout = from.layout.transposed(order);
     to.layout = to.layout.transposed(order);

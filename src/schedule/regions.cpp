@@ -24,6 +24,10 @@ constexpr double kStripBudgets = 1.25;
 // Narrower ones would spend too much on their edges.
 constexpr int64_t kLeastColumns = 48;
 
+// A band of fewer pixels leaves a kernel's tile part empty. One of the usual many hides its setup.
+constexpr int64_t kFewestPixels = 6;
+constexpr int64_t kUsualPixels = 216;
+
 struct Candidate {
   RegionShape shape;
   double cycles = std::numeric_limits<double>::infinity();
@@ -183,13 +187,16 @@ class Chooser {
                     const Load& task) {
     const Rows& rows = tracer_.rows(shape.steps.end - 1);
     const int64_t most = rows.grains_in(share.rows);
+    const auto middle_band = [&] {
+      return load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), within);
+    };
     if (band_rows_) {
       shape.bands = std::min(most, ceil_div(share.rows.size(), *band_rows_));
       return task;
     }
     if (shape.strips > 1) {
       shape.bands = std::min(most, ceil_div(share.rows.size(), kStripRows));
-      return load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), within);
+      return middle_band();
     }
     // Weights that cannot stay are read again for each band, so there should be few.
     const double room =
@@ -198,9 +205,14 @@ class Chooser {
     while (band.tensor_bytes() > room && shape.bands < most) {
       const double wanted = static_cast<double>(shape.bands) * band.tensor_bytes() / room;
       shape.bands = std::min(most, static_cast<int64_t>(wanted) + 1);
-      band = load_of(shape.steps, rows.part(share.rows, shape.bands / 2, shape.bands), within);
+      band = middle_band();
     }
-    return band;
+    // Under a large dilation no band fits, since its footprint is mostly what lies between taps.
+    if (band.tensor_bytes() <= room || rows.whole().rank() < 2) return band;
+    const int64_t pixels = rows.whole().pixels().size() / rows.all().size() * share.rows.size();
+    if (pixels / shape.bands >= kFewestPixels || pixels < kUsualPixels) return band;
+    shape.bands = std::min(shape.bands, ceil_div(pixels, kUsualPixels));
+    return middle_band();
   }
 
   Load load_of(Range steps, Range last_rows, std::span<const Box> within) {

@@ -61,6 +61,16 @@ TEST_F(Schedule, AnInvertedResidualNeverHoldsItsWideTensorsWhole) {
                });
 }
 
+TEST_F(Schedule, AFootprintThatNoCacheHoldsIsNoReasonForTinyBands) {
+  net.output("y", net.conv(net.float_input("x", {1, 32, 14'000}), 4,
+                           {.window = {{.taps = 13, .dilation = 1000}}}));
+  inspect_plan(net.graph(), net.random_inputs(), {.caches = {32 << 10, 1 << 20}},
+               [](const runtime::Plan& plan) {
+                 for (const runtime::Region& region : plan.regions)
+                   EXPECT_LT(region.tasks[0].size(), 100);
+               });
+}
+
 TEST_F(Schedule, ADilationWiderThanTheImageSkipsItsPadding) {
   const ir::WindowAxis axis{.taps = 3, .dilation = 12, .pad_begin = 12, .pad_end = 12};
   net.output("y", net.conv(stem(64, 14), 64, {.window = {axis, axis}}));

@@ -1,5 +1,6 @@
 """Past each stated limit, and out of memory, the refusal names the cause and does no harm."""
 
+import os
 import resource
 import struct
 import subprocess
@@ -71,6 +72,19 @@ def test_a_vast_constant_is_never_written_out():
     assert (
         invoke(model, "bench net.onnx --seconds 0 --threads 1", preexec_fn=cap_resources).returncode
         == 0
+    )
+
+
+def test_a_vast_last_axis_costs_nothing_to_load():
+    Path("net.onnx").write_bytes(
+        model_of("""g (float[1, 9000000000] x) => (y)
+        <int64[1] one = {1}, int64[1] end = {-1}>
+        { part = Slice(x, one, end, one) y = Neg(part) }""")
+    )
+    program = "import swath; swath.load('net.onnx', threads=1)"
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # Each takes addresses of its own.
+    subprocess.run(
+        [sys.executable, "-c", program], env=environment, preexec_fn=cap_resources, check=True
     )
 
 

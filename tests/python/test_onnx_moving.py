@@ -128,3 +128,9 @@ def test_a_size_may_be_computed_in_floating_point(length):
 @pytest.mark.parametrize("shape", [(3, 5), (8, 8), (19, 37)])
 def test_float16_is_transposed(shape):
     check("Transpose", normal(*shape).astype(np.float16))
+
+
+@pytest.mark.parametrize("mode", ["reflect", "edge"])
+def test_long_rows_are_padded_with_their_own_elements(mode):
+    check("Pad", normal(2, 70), ints(1, 40, 0, 19), mode=mode)
+    check("Pad", normal(1, 70, 3), ints(0, 21, 0, 0, 2, 0), mode=mode)

@@ -121,3 +121,15 @@ def test_cast(to):
 @pytest.mark.parametrize(("opset", "operands"), [(10, ()), (13, (scalar(0.5),))])
 def test_dropout_passes_its_input_on(opset, operands):
     assert_matches(run_node("Dropout", X, *operands, opset=opset), X)
+
+
+@pytest.mark.parametrize("isa", ["baseline", "avx2", "avx512"])
+@pytest.mark.parametrize("other", [(3, 37), (3, 1), (37,), ()])
+def test_comparing_and_selecting_long_rows(other, isa, monkeypatch):
+    monkeypatch.setenv("SWATH_ISA", isa)
+    x, y = np.round(normal(3, 37)), np.array(np.round(normal(1, *other)[0]))
+    x[0, :3] = np.nan, np.inf, -0.0
+    for operator in ("Equal", "Less", "GreaterOrEqual"):
+        check(operator, x, y)
+    check("Where", x > 0, y, x)
+    check("Where", np.array(y > 0), x, y)

@@ -202,3 +202,10 @@ def test_a_damaged_file_is_refused_or_runs(shared):
         except swath.Error:
             refusals += 1
     assert refusals > 30
+
+
+def test_packing_tensors_of_different_ranks_is_refused():
+    parts = [sample(np.float32, 2, 3), sample(np.float32)]
+    model, _ = operator_model("PACK", parts, [like(parts[0])], "Pack", axis=2)
+    with pytest.raises(swath.Error, match="new axis 2"):
+        swath.load(model)

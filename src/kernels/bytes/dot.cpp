@@ -22,6 +22,20 @@ HWY_NOINLINE HWY_FLATTEN void finish_any(const WordDotArgs& args, Range rows, co
                 row * args.output_stride);
 }
 
+template <int kVectors, int kRows>
+HWY_INLINE void store_sums(const WordDotArgs& args, int64_t first_row,
+                           const Ints (&sums)[kVectors][kRows]) {
+  const int64_t stride = args.output_stride;
+  std::int32_t* const output = static_cast<std::int32_t*>(args.output) + first_row * stride;
+  const FirstBytes last((args.columns - (kVectors - 1) * kLanes) * kWordBytes);
+  unrolled<kVectors * kRows>([&](auto i) {
+    constexpr int kVector = i % kVectors;
+    (kVector == kVectors - 1 ? last : FirstBytes(kByteLanes))
+        .store(hn::BitCast(ByteTag{}, sums[kVector][i / kVectors]),
+               output + i / kVectors * stride + kVector * kLanes);
+  });
+}
+
 template <ScalingKind kKind, int kVectors, int kRows>
 HWY_INLINE void finish(const WordDotArgs& args, int64_t first_row,
                        const Ints (&sums)[kVectors][kRows]) {
@@ -79,6 +93,9 @@ HWY_NOINLINE HWY_FLATTEN void word_tiles(const WordDotArgs& args, Range rows, Pr
     }
     using enum ScalingKind;
     switch (kind) {
+      case kNone:
+        store_sums(args, first_row, sums);
+        break;
       case kSmallFactors:
         finish<kSmallFactors>(args, first_row, sums);
         break;

@@ -125,12 +125,18 @@ class Packer {
 // Past this, a value saturates whatever its zero point.
 inline constexpr float kBeyondBytes = 1024;
 
-// What a scaling needs. Each of the first three leaves out steps that most layers have no use for.
-enum class ScalingKind : std::uint8_t { kSmallFactors, kMultipliers, kMultipliersWithTies, kAny };
+// What a scaling needs. Each but the last leaves out steps that most layers have no use for.
+enum class ScalingKind : std::uint8_t {
+  kNone,
+  kSmallFactors,
+  kMultipliers,
+  kMultipliersWithTies,
+  kAny
+};
 
 HWY_INLINE ScalingKind kind_of(const Scaling& scaling) {
-  if (scaling.is_none() || scaling.may_overflow || scaling.left_shifts != nullptr)
-    return ScalingKind::kAny;
+  if (scaling.is_none()) return ScalingKind::kNone;
+  if (scaling.may_overflow || scaling.left_shifts != nullptr) return ScalingKind::kAny;
   if (scaling.factors != nullptr) return ScalingKind::kSmallFactors;
   return scaling.tie_bits != nullptr ? ScalingKind::kMultipliersWithTies
                                      : ScalingKind::kMultipliers;

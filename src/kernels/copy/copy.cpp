@@ -4,8 +4,20 @@ HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 namespace {
 
-// A transposition reads more lines side by side than the hardware follows.
-constexpr int kFloatsAhead = 48;
+constexpr int kBlock = 4;  // Floats in 128 bits.
+
+// Calls `step(row, column)` for squares that cover the matrix, of which the last may overlap. Going
+// some way down before going across reads few lines of the source at a time, as prefetchers need.
+template <int kSide, typename Step>
+HWY_INLINE void for_each_square(const CopyArgs& args, const Step& step) {
+  constexpr int64_t kDepth = 256;
+  for (int64_t top = 0; top < args.rows; top += kDepth) {
+    for_each_block<kSide>(args.columns, [&](int64_t column) {
+      for (int64_t row = top; row < std::min(top + kDepth, args.rows); row += kSide)
+        step(std::min(row, args.rows - kSide), column);
+    });
+  }
+}
 
 // For a source whose columns are 0, 1 or 2 elements apart.
 template <int kStep>
@@ -29,35 +41,42 @@ HWY_FLATTEN void copy_rows(const CopyArgs args) {
   }
 }
 
-// Transposes squares as wide as `Tag`'s vectors. Each round zips vector i with vector i + half,
-// and log2(width) such rounds are a transposition.
+// Four floats from each of every fourth line, one line to each 128-bit block.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_blocks(const float* first, int64_t line_stride) {
+  constexpr int kCount = hn::MaxLanes(Tag{});
+  if constexpr (kCount == kBlock) {
+    return hn::LoadU(Tag{}, first);
+  } else {
+    using Half = hn::Half<Tag>;
+    return hn::Combine(Tag{}, load_blocks<Half>(first + kCount / 2 * line_stride, line_stride),
+                       load_blocks<Half>(first, line_stride));
+  }
+}
+
+// Transposes squares as wide as `Tag`'s vectors. The loads put each block in its place, which
+// leaves only shuffles within blocks: two rounds that zip vector i with vector i + 2.
 template <typename Tag>
 HWY_FLATTEN void transpose(const CopyArgs args) {
   constexpr int kSide = hn::MaxLanes(Tag{});
-  constexpr int kHalf = kSide / 2;
-  int32_t zip_order[kSide];
-  for (int lane = 0; lane < kSide; ++lane) zip_order[lane] = lane / 2 + lane % 2 * kHalf;
-  const auto zip = hn::SetTableIndices(Tag{}, zip_order);
+  const int64_t line_stride = args.source_strides.column;
 
-  for_each_block<kSide>(args.rows, [&](int64_t row) {
-    for_each_block<kSide>(args.columns, [&](int64_t column) {
-      hn::Vec<Tag> lines[kSide];
-      unrolled<kSide>([&](auto i) {
-        const float* const source = args.source + row + (column + i) * args.source_strides.column;
-        lines[i] = hn::LoadU(Tag{}, source);
-        __builtin_prefetch(source + kFloatsAhead, 0, 2);
+  for_each_square<kSide>(args, [&](int64_t top, int64_t column) {
+    unrolled<kSide / kBlock>([&](auto part) {
+      const int64_t row = top + part * kBlock;
+      hn::Vec<Tag> lines[kBlock];
+      unrolled<kBlock>([&](auto i) {
+        lines[i] = load_blocks<Tag>(args.source + row + (column + i) * line_stride, line_stride);
       });
-      unrolled<hwy::CeilLog2(kSide)>([&](auto) {
-        hn::Vec<Tag> zipped[kSide];
-        unrolled<kHalf>([&](auto i) {
-          const auto low = hn::ConcatLowerLower(Tag{}, lines[i + kHalf], lines[i]);
-          const auto high = hn::ConcatUpperUpper(Tag{}, lines[i + kHalf], lines[i]);
-          zipped[2 * i] = hn::TableLookupLanes(low, zip);
-          zipped[2 * i + 1] = hn::TableLookupLanes(high, zip);
+      unrolled<2>([&](auto) {
+        hn::Vec<Tag> zipped[kBlock];
+        unrolled<2>([&](auto i) {
+          zipped[2 * i] = hn::InterleaveLower(Tag{}, lines[i], lines[i + 2]);
+          zipped[2 * i + 1] = hn::InterleaveUpper(Tag{}, lines[i], lines[i + 2]);
         });
-        unrolled<kSide>([&](auto i) { lines[i] = zipped[i]; });
+        unrolled<kBlock>([&](auto i) { lines[i] = zipped[i]; });
       });
-      unrolled<kSide>([&](auto i) {
+      unrolled<kBlock>([&](auto i) {
         hn::StoreU(lines[i], Tag{}, args.target + (row + i) * args.target_strides.row + column);
       });
     });

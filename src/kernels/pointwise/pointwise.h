@@ -32,4 +32,21 @@ struct PointwiseArgs {
   int64_t output_stride = 0;
 };
 
+// One row of bools from comparing x with y, or of floats that are x where the condition holds and y
+// elsewhere.
+struct ChoiceArgs {
+  template <typename T>
+  struct Operand {
+    const T* data = nullptr;
+    bool repeats = false;  // Whether one element stands for the row.
+  };
+
+  Function function = Function::kSelect;  // Or kEqual, kLess or kLessOrEqual.
+  int64_t count = 0;
+  Operand<std::uint8_t> condition;
+  Operand<float> x;
+  Operand<float> y;
+  void* output = nullptr;
+};
+
 }  // namespace swath::kernels

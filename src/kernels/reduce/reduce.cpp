@@ -11,6 +11,9 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // Short lines may lie far apart, where the hardware does not foresee them.
 constexpr int64_t kLinesAhead = 12;
 
+// So many stay in the L1 cache from one pass to the next, beside their outputs.
+constexpr int64_t kCachedFloats = 3072;
+
 // Folds `get(i)` for each i below `count`. Four chains hide the latency, and folding by blocks
 // keeps the rounding error of a long sum low.
 template <typename Get, typename Combine>
@@ -42,167 +45,222 @@ HWY_INLINE Vector fold_lanes(Vector total, const Combine& combine) {
   return total;
 }
 
+// Each kind below folds and maps some lines. A fold gives figures for them, which later terms and
+// maps take after the elements.
+
 // One line that fits a register. Without loops, the work on several lines overlaps.
 struct Short {
   Vector values;
   float* output;
   FirstLanes lanes;
 
-  template <typename Term, typename Combine>
-  HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
-    return fold_lanes(hn::IfThenElse(lanes.mask(), term(values), identity), combine);
+  HWY_INLINE Vector fold(Vector identity, const auto& combine, const auto& term,
+                         auto... figures) const {
+    return fold_lanes(hn::IfThenElse(lanes.mask(), term(values, figures...), identity), combine);
   }
 
-  template <typename Compute>
-  HWY_INLINE Short map(const Compute& compute) const {
-    const Vector results = compute(values);
+  HWY_INLINE Short map(const auto& compute, auto... figures) const {
+    const Vector results = compute(values, figures...);
     lanes.store(results, output);
     return {results, output, lanes};
   }
 
-  HWY_INLINE void set(Vector result) const { *output = hn::GetLane(result); }
+  HWY_INLINE void set(Vector results) const { *output = hn::GetLane(results); }
 };
 
-// One line, with vectors along its runs.
+// Lines with vectors along their runs, and one's figures in each lane. Taking each step for all of
+// them hides the long wait for one line's figures.
 struct Along {
   const ReduceArgs& args;
+  int64_t lines;
   const float* input;
-  int64_t run_stride;  // Of the input.
+  ReduceArgs::Strides strides;  // Of the input.
   float* output;
 
-  template <typename Term, typename Combine>
-  HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
+  using Stored = std::array<float, kLanes>;
+
+  HWY_INLINE static Stored stored(Vector figures) {
+    Stored lanes;
+    store(figures, lanes.data());
+    return lanes;
+  }
+
+  // Calls `visit(line, apply)`, where `apply(x)` is `function` with that line's figures.
+  HWY_INLINE void for_each_line(const auto& visit, const auto& function,
+                                const auto&... figures) const {
+    for (int64_t line = 0; line < lines; ++line)
+      visit(line, [&, ... own = splat(figures[line])](Vector x) { return function(x, own...); });
+  }
+
+  HWY_INLINE Vector fold(Vector identity, const auto& combine, const auto& term,
+                         auto... figures) const {
     const int64_t vectors = args.length / kLanes;
     const FirstLanes rest(args.length % kLanes);
-    const auto fold_run = [&](int64_t run) {
-      const float* const first = input + run * run_stride;
-      const auto get = [&](int64_t vector) { return term(load(first + vector * kLanes)); };
-      const Vector whole = fold_indices(vectors, identity, get, combine);
-      if (args.length % kLanes == 0) return whole;
-      const Vector last = term(rest.load(first + vectors * kLanes));
-      return combine(whole, hn::IfThenElse(rest.mask(), last, identity));
+    Vector results = zero();
+    const auto fold_line = [&](int64_t line, const auto& apply) {
+      Vector total = identity;
+      for (int64_t run = 0; run < args.runs; ++run) {
+        const float* const first = input + line * strides.line + run * strides.run;
+        const auto get = [&](int64_t vector) { return apply(load(first + vector * kLanes)); };
+        total = combine(total, fold_indices(vectors, identity, get, combine));
+        if (args.length % kLanes == 0) continue;
+        total = combine(
+            total,
+            hn::IfThenElse(rest.mask(), apply(rest.load(first + vectors * kLanes)), identity));
+      }
+      results = hn::IfThenElse(hn::FirstN(Floats{}, line), results, fold_lanes(total, combine));
     };
-    Vector total = identity;
-    for (int64_t run = 0; run < args.runs; ++run) total = combine(total, fold_run(run));
-    return fold_lanes(total, combine);
+    for_each_line(fold_line, term, stored(figures)...);
+    return results;
   }
 
-  template <typename Compute>
-  HWY_INLINE Along map(const Compute& compute) const {
-    for (int64_t run = 0; run < args.runs; ++run) {
-      const float* const source = input + run * run_stride;
-      float* const target = output + run * args.output_strides.run;
-      for_each_vector(args.length, [&](int64_t i, const auto& lanes) {
-        lanes.store(compute(lanes.load(source + i)), target + i);
-      });
-    }
-    return {args, output, args.output_strides.run, output};
+  HWY_INLINE Along map(const auto& compute, auto... figures) const {
+    const ReduceArgs::Strides written = args.output_strides;
+    const auto map_line = [&](int64_t line, const auto& apply) {
+      for (int64_t run = 0; run < args.runs; ++run) {
+        const float* const source = input + line * strides.line + run * strides.run;
+        float* const target = output + line * written.line + run * written.run;
+        for_each_vector(args.length, [&](int64_t i, const auto& lanes) {
+          lanes.store(apply(lanes.load(source + i)), target + i);
+        });
+      }
+    };
+    for_each_line(map_line, compute, stored(figures)...);
+    return {args, lines, output, written, output};
   }
 
-  HWY_INLINE void set(Vector result) const { *output = hn::GetLane(result); }
+  HWY_INLINE void set(Vector results) const {
+    const Stored lanes = stored(results);
+    for (int64_t line = 0; line < lines; ++line)
+      output[line * args.output_strides.line] = lanes[line];
+  }
 };
 
 // One line in each lane.
 struct Across {
   const ReduceArgs& args;
   const float* input;
-  int64_t run_stride;
+  int64_t run_stride;  // Of the input.
   float* output;
   FirstLanes lanes;
 
-  template <typename Term, typename Combine>
-  HWY_INLINE Vector fold(Vector identity, const Term& term, const Combine& combine) const {
-    const auto get = [&](int64_t run) { return term(lanes.load(input + run * run_stride)); };
+  HWY_INLINE Vector fold(Vector identity, const auto& combine, const auto& term,
+                         auto... figures) const {
+    const auto get = [&](int64_t run) {
+      return term(lanes.load(input + run * run_stride), figures...);
+    };
     return fold_indices(args.runs, identity, get, combine);
   }
 
-  template <typename Compute>
-  HWY_INLINE Across map(const Compute& compute) const {
-    for (int64_t run = 0; run < args.runs; ++run) {
-      lanes.store(compute(lanes.load(input + run * run_stride)),
+  HWY_INLINE Across map(const auto& compute, auto... figures) const {
+    for (int64_t run = 0; run < args.runs; ++run)
+      lanes.store(compute(lanes.load(input + run * run_stride), figures...),
                   output + run * args.output_strides.run);
-    }
     return {args, output, args.output_strides.run, output, lanes};
   }
 
-  HWY_INLINE void set(Vector result) const { lanes.store(result, output); }
+  HWY_INLINE void set(Vector results) const { lanes.store(results, output); }
 };
 
-template <typename Line>
-HWY_INLINE void reduce_line(const ReduceArgs& args, const Line& line) {
-  const auto itself = [](Vector x) { return x; };
-  const auto add = [](Vector a, Vector b) { return a + b; };
-  const auto sum = [&](const auto& term) { return line.fold(zero(), term, add); };
-  const auto largest = [&] {
-    return line.fold(splat(-kInfinity), itself, [](Vector a, Vector b) { return maximum(a, b); });
+struct Itself {
+  HWY_INLINE Vector operator()(Vector x) const { return x; }
+};
+constexpr Itself kItself;
+
+template <typename Lines>
+HWY_INLINE Vector sum(const Lines& lines, const auto& term, auto... figures) {
+  return lines.fold(zero(), [](Vector a, Vector b) { return a + b; }, term, figures...);
+}
+
+// A plain maximum may drop NaN. That does no harm here, since its own power spoils the total.
+template <typename Lines>
+HWY_INLINE Vector shift_of(const Lines& lines) {
+  return lines.fold(splat(-kInfinity), [](Vector a, Vector b) { return hn::Max(a, b); }, kItself);
+}
+
+template <typename Lines>
+HWY_INLINE void softmax(const Lines& lines) {
+  const Lines powers = lines.map([](Vector x, Vector by) { return exp(x - by); }, shift_of(lines));
+  powers.map([](Vector x, Vector by) { return x * by; }, splat(1) / sum(powers, kItself));
+}
+
+// Leaving out one largest element's 1 keeps the digits of a probability close to it.
+template <typename Lines>
+HWY_INLINE void log_softmax(const Lines& lines) {
+  const Vector shift = shift_of(lines);
+  const Vector ties =
+      sum(lines, [](Vector x, Vector by) { return hn::IfThenElseZero(x == by, splat(1)); }, shift);
+  const Vector others = sum(
+      lines, [](Vector x, Vector by) { return hn::IfThenZeroElse(x == by, exp(x - by)); }, shift);
+  const Vector poison = shift - shift;  // An infinite largest element leaves no probabilities.
+  lines.map([](Vector x, Vector by, Vector log_total) { return x - by - log_total; }, shift,
+            log_of_one_plus(others + (ties - splat(1))) + poison);
+}
+
+// The deviations from a first mean add up to that mean's rounding error, which matters where the
+// mean is far above the spread.
+template <typename Lines>
+HWY_INLINE void normalize(const Lines& lines, Vector count, float epsilon) {
+  const Vector rough = sum(lines, kItself) / count;
+  const Vector rest = sum(lines, [](Vector x, Vector mean) { return x - mean; }, rough) / count;
+  const Vector square =
+      sum(lines, [](Vector x, Vector mean) { return (x - mean) * (x - mean); }, rough) / count;
+  const Vector variance = at_least(hn::NegMulAdd(rest, rest, square), zero());
+  lines.map(
+      [](Vector x, Vector mean, Vector error, Vector scale) { return (x - mean - error) * scale; },
+      rough, rest, splat(1) / hn::Sqrt(variance + splat(epsilon)));
+}
+
+template <typename Lines>
+HWY_INLINE void reduce_lines(const ReduceArgs& args, const Lines& lines) {
+  const auto set_fold = [&](float identity, const auto& combine) {
+    lines.set(lines.fold(splat(identity), combine, kItself));
   };
   const Vector count = splat(static_cast<float>(args.runs * args.length));
-
   using enum ReduceArgs::Kind;
   switch (args.kind) {
     case kSum:
     case kMean:
-      return line.set(sum(itself) / (args.kind == kMean ? count : splat(1)));
+      return lines.set(sum(lines, kItself) / (args.kind == kMean ? count : splat(1)));
     case kProduct:
-      return line.set(line.fold(splat(1), itself, [](Vector a, Vector b) { return a * b; }));
+      return set_fold(1, [](Vector a, Vector b) { return a * b; });
     case kMin:
-      return line.set(
-          line.fold(splat(kInfinity), itself, [](Vector a, Vector b) { return minimum(a, b); }));
+      return set_fold(kInfinity, [](Vector a, Vector b) { return minimum(a, b); });
     case kMax:
-      return line.set(largest());
-    case kSoftmax: {
-      const Vector shift = largest();
-      const Line powers = line.map([&](Vector x) { return exp(x - shift); });
-      const Vector scale = splat(1) / powers.fold(zero(), itself, add);
-      powers.map([&](Vector x) { return x * scale; });
-      return;
-    }
-    case kLogSoftmax: {
-      // Leaving out one largest element's 1 keeps the digits of a probability close to it.
-      const Vector shift = largest();
-      const Vector ties = sum([&](Vector x) { return hn::IfThenElseZero(x == shift, splat(1)); });
-      const Vector others =
-          sum([&](Vector x) { return hn::IfThenZeroElse(x == shift, exp(x - shift)); });
-      const Vector log_total = log_of_one_plus(others + (ties - splat(1)));
-      const Vector poison = shift - shift;  // An infinite largest element leaves no probabilities.
-      line.map([&](Vector x) { return x - shift - (log_total + poison); });
-      return;
-    }
-    case kNormalize: {
-      // The deviations from a first mean add up to that mean's rounding error, which matters where
-      // the mean is far above the spread.
-      const Vector rough = sum(itself) / count;
-      const Vector rest = sum([&](Vector x) { return x - rough; }) / count;
-      const Vector square = sum([&](Vector x) { return (x - rough) * (x - rough); }) / count;
-      const Vector variance = at_least(hn::NegMulAdd(rest, rest, square), zero());
-      const Vector scale = splat(1) / hn::Sqrt(variance + splat(args.epsilon));
-      line.map([&](Vector x) { return (x - rough - rest) * scale; });
-      return;
-    }
+      return set_fold(-kInfinity, [](Vector a, Vector b) { return maximum(a, b); });
+    case kSoftmax:
+      return softmax(lines);
+    case kLogSoftmax:
+      return log_softmax(lines);
+    case kNormalize:
+      return normalize(lines, count, args.epsilon);
   }
 }
 
 }  // namespace
 
-HWY_FLATTEN void reduce(const ReduceArgs& args) {
+HWY_FLATTEN void reduce(const ReduceArgs& given) {
+  const ReduceArgs args = given;  // Stores could alias the original.
+  const auto input = [&](int64_t line) { return args.input + line * args.input_strides.line; };
+  const auto output = [&](int64_t line) { return args.output + line * args.output_strides.line; };
   if (args.length == 1) {
     for (int64_t line = 0; line < args.lines; line += kLanes) {
       const FirstLanes lanes(std::min<int64_t>(kLanes, args.lines - line));
-      reduce_line(
+      reduce_lines(
           args, Across{args, args.input + line, args.input_strides.run, args.output + line, lanes});
     }
-    return;
-  }
-  for (int64_t line = 0; line < args.lines; ++line) {
-    const float* const input = args.input + line * args.input_strides.line;
-    float* const output = args.output + line * args.output_strides.line;
-    if (args.runs == 1 && args.length <= kLanes) {
-      __builtin_prefetch(input + kLinesAhead * args.input_strides.line);
-      const FirstLanes lanes(args.length);
-      reduce_line(args, Short{lanes.load(input), output, lanes});
-    } else {
-      reduce_line(args, Along{args, input, args.input_strides.run, output});
+  } else if (args.runs == 1 && args.length <= kLanes) {
+    const FirstLanes lanes(args.length);
+    for (int64_t line = 0; line < args.lines; ++line) {
+      __builtin_prefetch(input(line + kLinesAhead));
+      reduce_lines(args, Short{lanes.load(input(line)), output(line), lanes});
     }
+  } else {
+    const int64_t most = std::clamp<int64_t>(
+        kCachedFloats / std::max<int64_t>(args.runs * args.length, 1), 1, kLanes);
+    for (int64_t line = 0; line < args.lines; line += most)
+      reduce_lines(args, Along{args, std::min(most, args.lines - line), input(line),
+                               args.input_strides, output(line)});
   }
 }
 
