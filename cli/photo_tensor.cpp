@@ -155,7 +155,7 @@ Photo tensor_photo(const Tensor& tensor, const std::string& name, const PhotoOpt
     photo.pixels[index] =
         static_cast<uint8_t>(std::lrint(UINT8_MAX * (share > 0 ? std::min(share, 1.0) : 0)));
     // Networks overshoot a little at sharp edges.
-    strays += static_cast<int>(!(share > -0.1 && share < 1.1));
+    strays += static_cast<int>(share < -0.1 || share > 1.1 || std::isnan(share));
   });
   if (range.empty() && strays > tensor.size() / 20) {
     throw bad_usage(

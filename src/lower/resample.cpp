@@ -52,10 +52,11 @@ class ResampleStage : public Stage {
   }
 
   Work work(const Box& box) const override {
-    const double vectors =
-        is_narrow(box) ? 2 * static_cast<double>(rows_of(box).size() * row_vectors(box))
-                       : static_cast<double>(box.size() / channels_of(box).size() *
-                                             ceil_div(channels_of(box).size(), target_.lanes()));
+    const int64_t channels = channels_of(box).size();
+    const int64_t count = is_narrow(box)
+                              ? 2 * rows_of(box).size() * row_vectors(box)
+                              : box.size() / channels * ceil_div(channels, target_.lanes());
+    const auto vectors = static_cast<double>(count);
     const auto taps = static_cast<double>(row_taps_.size() * tables_[pixel_axis_].taps_each);
     return {.moves = (1 + taps) * vectors, .calls = static_cast<double>(rows_of(box).size())};
   }

@@ -1,5 +1,7 @@
 #include "stream/clock.h"
 
+#include <ranges>
+
 namespace swath::stream {
 
 bool is_view(const ir::Node& node) {
@@ -48,12 +50,12 @@ void Clock::count_final(int64_t length, Counts& counts) {
 void Clock::find_oldest(const Counts& done, Counts& oldest) const {
   for (const Entry& entry : entries_)
     oldest[entry.value] = std::max<int64_t>(0, done[entry.value] - (entry.is_recurrent ? 1 : 0));
-  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+  for (const Entry& entry : std::views::reverse(entries_)) {
     // A view's frames are its input's.
-    const int64_t next = (entry->is_view ? oldest : done)[entry->value];
+    const int64_t next = (entry.is_view ? oldest : done)[entry.value];
     const int64_t first =
-        std::max<int64_t>(0, entry->reach.of({next, next + 1}).begin - entry->extra_history);
-    for (const ir::Value input : entry->inputs) oldest[input] = std::min(oldest[input], first);
+        std::max<int64_t>(0, entry.reach.of({next, next + 1}).begin - entry.extra_history);
+    for (const ir::Value input : entry.inputs) oldest[input] = std::min(oldest[input], first);
   }
 }
 

@@ -15,7 +15,7 @@ lower::Target for_streams(lower::Target target) {
 
 Pipeline::Pipeline(const ir::Graph& graph, int axis, lower::Target target)
     : timeline_(follow_time(graph, axis)),
-      program_(std::move(timeline_.graph), for_streams(std::move(target))) {}
+      program_(std::move(timeline_.graph), for_streams(target)) {}
 
 ir::Binding Pipeline::bind(std::span<const Shape> chunks, int64_t length) const {
   std::vector<Tensor> outlines;

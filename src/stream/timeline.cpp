@@ -116,7 +116,7 @@ class Follower {
       return noted(builder_.graph().add(*node.op(), inputs, origin_), std::nullopt);
     }
     const int axis = tracks_[*timed]->axis;
-    return std::visit([&](auto op) { return follow(std::move(op), inputs, axis); }, *node.op());
+    return std::visit([&](const auto& op) { return follow(op, inputs, axis); }, *node.op());
   }
 
   // The others go frame by frame with `x`.

@@ -7,7 +7,7 @@
 namespace {
 
 #ifndef SWATH_IDENTIFIER
-#define SWATH_IDENTIFIER ""  // ONNX has none.
+#define SWATH_IDENTIFIER "none"  // For ONNX.
 #endif
 
 constexpr std::int64_t kVaryingSize = 6;
@@ -16,7 +16,7 @@ constexpr double kMostInputElements = 1 << 16;
 bool is_of_this_format(std::string_view bytes) {
   const std::string_view identifier = bytes.substr(std::min<std::size_t>(4, bytes.size()), 4);
   const bool has_identifier = identifier == "TFL3" || identifier == "CIR0";
-  return (has_identifier ? identifier : "") == SWATH_IDENTIFIER;
+  return (has_identifier ? identifier : "none") == SWATH_IDENTIFIER;
 }
 
 // Nothing if it would be large. Its elements are zeros and ones, in the lowest byte of integers and
