@@ -1,7 +1,6 @@
 """Times one run on each size of image, and measures the memory that it takes beyond its tensors."""
 
 import argparse
-import resource
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import numpy as np
 import onnx
 
 from bench.engines import ENGINES, Contender
+from bench.memory import peak_bytes, resident_bytes
 from bench.model_files import ModelFiles
 from bench.worker import Worker
 from bench.workload import Workload
@@ -19,16 +19,12 @@ from bench.workload import Workload
 _SECONDS = 3
 
 
-def _peak_bytes() -> int:
-    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 def _measure(engine: str, path: Path, name: str, shape: list[int], threads: int) -> Iterator[str]:
     image = np.random.default_rng(0).random(shape, np.float32)
-    before = _peak_bytes()
+    before = resident_bytes()
     run = Contender(engine).load(Workload(ModelFiles(path), {name: image}, None), threads)
     output_bytes = sum(output.nbytes for output in run())
-    extra = (_peak_bytes() - before - output_bytes) / 1e6
+    extra = (peak_bytes() - before - output_bytes) / 1e6
     times, deadline = [], time.perf_counter() + _SECONDS
     while (start := time.perf_counter()) < deadline:
         run()

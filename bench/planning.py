@@ -1,13 +1,13 @@
 """Times the planning of new image sizes, and measures how much they grow the process."""
 
 import argparse
-import resource
 import statistics
 import time
 
 import numpy as np
 
 import swath
+from bench.memory import peak_bytes, resident_bytes
 
 _SHAPES = 2000
 
@@ -25,10 +25,10 @@ def main() -> None:
     arguments = parser.parse_args()
     model = swath.load(arguments.model, threads=arguments.threads)
     model.run(np.zeros((1, 3, 48, 192), np.float32))
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = resident_bytes()
     images = (np.zeros((1, 3, 32 + i % 20, 100 + i // 20), np.float32) for i in range(_SHAPES))
     costs = [_milliseconds(model, image) - _milliseconds(model, image) for image in images]
-    growth = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000
+    growth = (peak_bytes() - before) / 1e6
     print(f"A first run takes {statistics.median(costs):.2f} ms more than a second.")
     print(f"{_SHAPES} shapes add {growth:.0f} MB.")
 

@@ -11,11 +11,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from bench.accuracy import TOLERANCES
 from bench.engines import Contender
+from bench.memory import peak_bytes, resident_bytes
 from bench.report import markdown_table
 from bench.results import cpu_name, thread_count
 from bench.worker import Worker, WorkerError
@@ -39,20 +39,14 @@ class _Cost(NamedTuple):
 _HEADINGS = ("first result, ms", "peak, MiB", "growth after import, MiB")
 
 
-def _memory_mebibytes(field: str) -> float:
-    # Not getrusage: its peak starts from the parent's, even across exec.
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:")) / 1024
-
-
 def _trial(contender: Contender, workload: Workload, threads: int) -> Iterator[_Cost]:
     importlib.import_module(contender.engine)
-    resident = _memory_mebibytes("VmRSS")
+    resident = resident_bytes() / 2**20
     start = time.perf_counter()
     run = contender.load(workload, threads)
     run()
     seconds = time.perf_counter() - start
-    peak = _memory_mebibytes("VmHWM")
+    peak = peak_bytes() / 2**20
     yield _Cost(1000 * seconds, peak, peak - resident)
 
 

@@ -1,9 +1,7 @@
 """Times one push of a stream beside what other engines do for the same frames, on one thread."""
 
 import argparse
-import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,29 +11,14 @@ import onnxruntime
 import tract
 
 import swath
+from bench.timing import microseconds
 from bench.workload import Array
-
-_ROUNDS = 5
-_SECONDS = 0.2
 
 Call = Callable[[], object]
 
 
 def _noise(*shape: int) -> Array:
     return np.random.default_rng(0).normal(0, 0.1, shape).astype(np.float32)
-
-
-def _microseconds(calls: dict[str, Call]) -> dict[str, float]:
-    """The best median of alternating rounds."""
-    best = dict.fromkeys(calls, float("inf"))
-    for _ in range(_ROUNDS):
-        for name, call in calls.items():
-            times, deadline = [], time.perf_counter() + _SECONDS
-            while (start := time.perf_counter()) < deadline:
-                call()
-                times.append(time.perf_counter() - start)
-            best[name] = min(best[name], 1e6 * statistics.median(times))
-    return best
 
 
 def _session(model: bytes, *inputs: Array) -> Call:
@@ -67,7 +50,7 @@ def _pulsed(model: bytes, chunk: Array) -> Call:
 
 
 def _report(name: str, calls: dict[str, Call]) -> None:
-    times = _microseconds(calls)
+    times = microseconds(calls)
     ours = times.pop("swath")
     peers = (f"{peer} {time:.1f} us ({time / ours:.1f}x)" for peer, time in times.items())
     print(f"{name}: swath {ours:.1f} us", *peers, sep=", ")

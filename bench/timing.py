@@ -3,7 +3,7 @@
 import itertools
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,6 +28,21 @@ _QUANTIZED_SLACK = 1.5
 class Schedule:
     rounds: int
     seconds: float  # For each engine in each round.
+
+
+def microseconds(
+    calls: dict[str, Callable[[], object]], rounds: int = 5, seconds: float = 0.2
+) -> dict[str, float]:
+    """For calls in this process: the best median of alternating rounds."""
+    best = dict.fromkeys(calls, float("inf"))
+    for _ in range(rounds):
+        for name, call in calls.items():
+            times, deadline = [], time.perf_counter() + seconds
+            while (start := time.perf_counter()) < deadline:
+                call()
+                times.append(time.perf_counter() - start)
+            best[name] = min(best[name], 1e6 * statistics.median(times))
+    return best
 
 
 def _median_milliseconds(run: Run, checker: Checker, seconds: float) -> float:
