@@ -66,12 +66,14 @@ void OutputFile::write(std::string_view contents) const {
   const fs::path partial = target.parent_path() / fmt::format(".swath-{}.partial", getpid());
 
   std::ofstream file(partial, std::ios::binary);
+  // A private file stays private. Some file systems have no permissions to set.
+  std::error_code ignored;
+  if (fs::exists(target)) fs::permissions(partial, fs::status(target).permissions(), ignored);
   file << contents;
   file.close();
   std::error_code error(file ? 0 : errno, std::generic_category());
   if (file) fs::rename(partial, target, error);
   if (!file || error) {
-    std::error_code ignored;
     fs::remove(partial, ignored);
     throw std::system_error(error, fmt::format("cannot write {}", path_));
   }

@@ -73,7 +73,7 @@ ExitCode run(int count, const char* const* arguments) try {
 
 int main(int count, char** arguments) {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // Names in models are UTF-8, whatever the user's locale.
-  std::signal(SIGXFSZ,
-              SIG_IGN);  // A write past the limit on a file's size then fails, and is undone.
+  // A write past the limit on a file's size then fails, and is undone.
+  std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(swath::cli::run(count, arguments));
 }

@@ -206,6 +206,12 @@ class TestOutputFiles:
         assert Path("y.npy").read_text() == "old"
         assert {path.name for path in Path().iterdir()} == {"net.onnx", "x.npy", "y.npy"}
 
+    def test_a_private_file_stays_private_when_it_is_replaced(self):
+        np.save("x.npy", noise(2))
+        Path("y.npy").touch(0o600)
+        assert_array_equal(fed_to_model([2], "x.npy"), noise(2))
+        assert Path("y.npy").stat().st_mode & 0o777 == 0o600
+
 
 class TestPhotos:
     @pytest.fixture(autouse=True)
