@@ -13,4 +13,12 @@ function(swath_layer name)
                                                   ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(swath_${name} PUBLIC ${LAYER_USES})
   swath_ship(swath_${name})
+
+  # Compiling a folder as one unit instantiates the headers' templates once, not once for each file.
+  set_target_properties(swath_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source ${LAYER_SOURCES})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${name}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()

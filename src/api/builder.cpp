@@ -15,7 +15,7 @@ struct Builder::State {
   int layers = 0;
 
   // Layers are numbered, for errors and profiles.
-  std::string name_next(const std::string& op) { return fmt::format("{}_{}", op, layers++); }
+  std::string name_next(const std::string& op) { return formatted("{}_{}", op, layers++); }
 };
 
 namespace {

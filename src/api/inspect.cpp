@@ -14,7 +14,7 @@ namespace {
 
 using Layer = Inspection::Layer;
 
-Inspection::Window describe(const ir::Window& window, int64_t groups) {
+Inspection::Window describe_window(const ir::Window& window, int64_t groups) {
   Inspection::Window result{.groups = groups};
   for (const ir::WindowAxis& axis : window) {
     result.kernel.push_back(axis.taps);
@@ -59,7 +59,7 @@ class Surveyor {
         binding_ ? ir::type_of({}, binding_->shapes[values.back()]).shape : last.type.shape;
     Layer layer{.name = last.origin.name,
                 .type = std::move(type),
-                .output = TensorInfo{.dtype = last.type.dtype, .shape = swath::describe(shape)}};
+                .output = TensorInfo{.dtype = last.type.dtype, .shape = describe(shape)}};
     if (binding_) layer.multiply_adds = 0;
     for (const ir::Value value : values) {
       note_window(graph_[value], layer);
@@ -73,10 +73,10 @@ class Surveyor {
   }
 
   static void note_window(const ir::Node& node, Layer& layer) {
-    if (const auto* pool = node.as<ir::Pool>()) layer.window = describe(pool->window, 1);
+    if (const auto* pool = node.as<ir::Pool>()) layer.window = describe_window(pool->window, 1);
     const auto* const conv = node.as<ir::Conv>();
     if (!conv) return;
-    if (!conv->window.empty()) layer.window = describe(conv->window, conv->groups);
+    if (!conv->window.empty()) layer.window = describe_window(conv->window, conv->groups);
     for (const ir::Pointwise& step : conv->epilogue)
       layer.fused.push_back(without_attributes(ir::text_of(step)));
   }

@@ -88,16 +88,16 @@ void ScriptEngine::run(std::span<const Tensor> inputs, std::span<Tensor> outputs
 
 // Each graph is profiled on the inputs that it first gets, and counted as often as it runs.
 Profile ScriptEngine::profile(std::span<const Tensor> inputs, int runs) {
-  struct Part {
+  struct Visited {
     Model model;
     Profile profile;
     int count = 0;
   };
-  std::vector<Part> parts;
+  std::vector<Visited> parts;
   import::Script::Host profiling = host_;
   profiling.run = [&](const Model& model, std::span<const Tensor> arguments) {
     auto part = std::ranges::find_if(
-        parts, [&](const Part& known) { return &known.model.inputs() == &model.inputs(); });
+        parts, [&](const Visited& known) { return &known.model.inputs() == &model.inputs(); });
     if (part == parts.end()) part = parts.insert(part, {model, model.profile(arguments, runs)});
     ++part->count;
     return model.run(arguments);
@@ -105,7 +105,7 @@ Profile ScriptEngine::profile(std::span<const Tensor> inputs, int runs) {
   run_on(profiling, inputs);
 
   Profile result{.threads = threads_};
-  for (Part& part : parts) append(result, std::move(part.profile), part.count);
+  for (Visited& part : parts) append(result, std::move(part.profile), part.count);
   std::vector<std::chrono::duration<double>> times;
   for (int i = 0; i < runs; ++i) {
     const auto start = std::chrono::steady_clock::now();

@@ -66,12 +66,13 @@ enum class Function : std::uint8_t {
   kAnd,
   kOr,
 
-  // Of three operands: x ? y : z.
-  kSelect,
+  // Of three operands x, y and z.
+  kMultiplyAdd,  // x * y + z, with the bits of those two steps.
+  kSelect,       // x ? y : z
 };
 
 constexpr int operand_count(Function function) {
-  if (function == Function::kSelect) return 3;
+  if (function >= Function::kMultiplyAdd) return 3;
   return function >= Function::kAdd ? 2 : 1;
 }
 

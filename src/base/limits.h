@@ -1,5 +1,5 @@
-// The limits that keep a small file from asking for endless time or memory. docs/models.md states
-// them. A fuzzer has lower ones, so that it spends its time on many models rather than a large one.
+// The limits that keep a small file from asking for endless time or memory. docs/reliability.md
+// states them. A fuzzer has lower ones, to spend its time on many models rather than a large one.
 #pragma once
 
 #include <cstdint>

@@ -23,8 +23,3 @@ swath_layer(import
     tflite/ops/detection.cpp tflite/ops/moving.cpp tflite/ops/reducing.cpp tflite/ops/slicing.cpp
     tflite/ops/state.cpp
   USES swath_ir swath_reference flatbuffers_headers protozero_headers)
-
-# Operators' expansions run once each, and are far more code than time.
-get_target_property(expansions swath_import SOURCES)
-list(FILTER expansions INCLUDE REGEX "/ops/")
-set_source_files_properties(${expansions} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)

@@ -155,7 +155,7 @@ ir::Type input_type(ir::Builder& builder, const ir::Constant& weights, const Con
                                : checked_multiply(weights.shape()[order[1]], form.groups);
   ir::Dims shape;
   for (std::size_t axis = 2; axis < order.size(); ++axis) {
-    shape.push_back(builder.new_symbol(fmt::format("size{}", axis - 2)));
+    shape.push_back(builder.new_symbol(formatted("size{}", axis - 2)));
   }
   shape.insert(has_channels_first(form.data_format) ? shape.begin() : shape.end(), channels);
   if (has_batch(form.data_format)) shape.insert(shape.begin(), builder.new_symbol("batch"));

@@ -1,9 +1,9 @@
 #include "import/printable.h"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <bit>
+
+#include "base/format.h"
 
 namespace swath::import {
 namespace {
@@ -35,7 +35,7 @@ std::string printable(std::string_view text) {
       result += text.substr(0, length);
       text.remove_prefix(length);
     } else {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+      result += formatted("\\x{:02x}", static_cast<unsigned char>(text.front()));
       text.remove_prefix(1);
     }
   }

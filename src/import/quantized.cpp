@@ -74,13 +74,17 @@ Operand convolve_hybrid(const Operand& x, const ir::Conv& op, const IntegerWeigh
     return quantize(steps, 1, ir::kSignOffset, /*ties_away=*/true);
   };
   const Axes image = axis_range(1, x.rank());
-  const Operand least = x.reduce(Kind::kMin, image).apply(kMinimum, x.scalar(0));
-  const Operand most = x.reduce(Kind::kMax, image).apply(kMaximum, x.scalar(0));
-  const Operand range = (is_asymmetric ? most - least : most.apply(kMaximum, least.apply(kNegate)))
-                            .apply(kMaximum, x.scalar(kLeastRange));
+  const auto at_least = [&](const Operand& value, double low) {
+    return value.apply(kMaximum, x.scalar(low));
+  };
+  const Operand most = x.reduce(Kind::kMax, image);
+  const Operand negated = x.reduce(Kind::kMin, image).apply(kNegate);
+  const Operand below = is_asymmetric ? at_least(negated, 0) : negated;
+  const Operand range = at_least(
+      is_asymmetric ? at_least(most, 0) + below : most.apply(kMaximum, below), kLeastRange);
   const Operand scale = range / (is_asymmetric ? 255 : 127);
   const Operand zero_points =
-      to_bytes(is_asymmetric ? x.scalar(-ir::kSignOffset) - least / scale : x.scalar(0));
+      to_bytes(is_asymmetric ? below / scale - x.scalar(ir::kSignOffset) : x.scalar(0));
   const Operand steps =
       is_asymmetric ? x * (x.scalar(1) / scale) + dequantize(zero_points, 1, ir::kSignOffset)
                     : x * (x.scalar(127) / range);

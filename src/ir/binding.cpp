@@ -55,7 +55,7 @@ std::string_view first_input_with(const Graph& graph, const Dim& symbol) {
 void bind_symbols(const Graph& graph, const Port& port, const Tensor& tensor,
                   std::vector<int64_t>& symbols) {
   const Type& expected = graph[port.value].type;
-  with_context([&] { return fmt::format("input \"{}\"", port.name); },
+  with_context([&] { return formatted("input \"{}\"", port.name); },
                [&] { validate(type_of(tensor)); });
   for (int axis = 0; axis < expected.rank(); ++axis) {
     const Dim& dim = expected.shape[axis];

@@ -5,8 +5,7 @@
 // what cannot be proved is checked once the sizes are known.
 #pragma once
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "base/format.h"
 
 namespace swath::ir {
 
@@ -99,6 +99,7 @@ struct fmt::formatter<swath::ir::Dim> {
   static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
 
   static auto format(const swath::ir::Dim& dim, fmt::format_context& context) {
-    return fmt::format_to(context.out(), "{}", dim.to_string());
+    const std::string text = dim.to_string();
+    return std::copy(text.begin(), text.end(), context.out());
   }
 };

@@ -7,8 +7,8 @@
 namespace swath::ir {
 
 std::string Origin::to_string() const {
-  const std::string node = name.empty() ? "unnamed node" : fmt::format("node \"{}\"", name);
-  return op_type.empty() ? node : fmt::format("{} ({})", node, op_type);
+  const std::string node = name.empty() ? "unnamed node" : formatted("node \"{}\"", name);
+  return op_type.empty() ? node : formatted("{} ({})", node, op_type);
 }
 
 std::string Node::describe() const {

@@ -4,6 +4,10 @@
 
 namespace swath::ir {
 
+std::string Type::to_string() const {
+  return formatted("{}[{}]", name_of(dtype), fmt::join(shape, ", "));
+}
+
 void validate(const Type& type) {
   if (type.rank() > kMaxRank) {
     throw past_limit("a tensor may have {} axes, but {} has {}", kMaxRank, type.to_string(),

@@ -15,9 +15,7 @@ struct Type {
   int rank() const { return static_cast<int>(shape.size()); }
 
   // Such as "float32[batch, 224, 224, 3]".
-  std::string to_string() const {
-    return fmt::format("{}[{}]", name_of(dtype), fmt::join(shape, ", "));
-  }
+  std::string to_string() const;
 
   bool operator==(const Type&) const = default;
 };

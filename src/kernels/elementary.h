@@ -67,6 +67,12 @@ HWY_INLINE Vector exp(Vector x) {
   return (split.excess + splat(1)) * power_of_two(half) * power_of_two(other_half);
 }
 
+// For x <= 0, where one power of two is enough. What would be a denormal comes out as 0.
+HWY_INLINE Vector exp_of_negative(Vector x) {
+  const SplitExponential split(at_least(x, splat(-88)));
+  return (split.excess + splat(1)) * power_of_two(split.n + splat(kRounder));
+}
+
 // e^x - 1 for x <= 0, without cancellation near 0.
 HWY_INLINE Vector expm1_of_negative(Vector x) {
   const SplitExponential split(at_least(x, splat(-20)));

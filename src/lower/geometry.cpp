@@ -10,7 +10,8 @@ Geometry Geometry::of(Shape input, Shape output, ir::Window window, int64_t grou
 }
 
 Box Geometry::taps() const {
-  Box result = Box(input).pixels().with(0, {0, 1});
+  Box result({input.data(), input.size() - 1});
+  result[0] = {0, 1};
   for (int axis = 1; axis < channel_axis(); ++axis) result[axis] = {0, along(axis).taps};
   return result;
 }

@@ -13,6 +13,29 @@ double cost_of(Function function) {
   return transcendental ? 7 : 1 + operand_count(function);
 }
 
+void apply_kernel(const Target& target, const ir::Pointwise& op, const Box& box, const View& output,
+                  const auto&... views) {
+  constexpr std::size_t kCount = sizeof...(views);
+  if (box.size() == 0) return;
+  Loops<kCount + 1> loops(box, {&views.layout..., &output.layout});
+  const auto columns = loops.take_vectors();
+  const auto rows = loops.take_innermost();
+  kernels::PointwiseArgs args{.function = op.function,
+                              .alpha = static_cast<float>(op.alpha),
+                              .beta = static_cast<float>(op.beta),
+                              .rows = rows.size,
+                              .columns = columns.size,
+                              .output_stride = rows.strides.back()};
+  const std::array operands{&args.x, &args.y, &args.z};
+  const std::array data{views.floats()...};
+  loops.for_each([&](const auto& offsets) {
+    for (std::size_t i = 0; i < kCount; ++i)
+      *operands[i] = {data[i] + offsets[i], rows.strides[i], columns.strides[i] == 0};
+    args.output = output.floats() + offsets.back();
+    target.kernels.pointwise(args);
+  });
+}
+
 class PointwiseStage : public Stage {
  public:
   PointwiseStage(const Target& target, const ir::Pointwise& op) : target_(target), op_(op) {}
@@ -27,6 +50,8 @@ class PointwiseStage : public Stage {
 
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch /*scratch*/) const override {
+    if (inputs.size() == 3)
+      return apply_kernel(target_, op_, box, output, inputs[0], inputs[1], inputs[2]);
     apply_pointwise(target_, op_, box, inputs.front(), inputs.back(), output);
   }
 
@@ -67,24 +92,7 @@ class ChoiceStage final : public PointwiseStage {
 
 void apply_pointwise(const Target& target, const ir::Pointwise& op, const Box& box, const View& x,
                      const View& y, const View& output) {
-  if (box.size() == 0) return;
-  Loops<3> loops(box, {&x.layout, &y.layout, &output.layout});
-  const auto columns = loops.take_vectors();
-  const auto rows = loops.take_innermost();
-  kernels::PointwiseArgs args{.function = op.function,
-                              .alpha = static_cast<float>(op.alpha),
-                              .beta = static_cast<float>(op.beta),
-                              .rows = rows.size,
-                              .columns = columns.size,
-                              .x = {nullptr, rows.strides[0], columns.strides[0] == 0},
-                              .y = {nullptr, rows.strides[1], columns.strides[1] == 0},
-                              .output_stride = rows.strides[2]};
-  loops.for_each([&](const auto& offsets) {
-    args.x.data = x.floats() + offsets[0];
-    args.y.data = y.floats() + offsets[1];
-    args.output = output.floats() + offsets[2];
-    target.kernels.pointwise(args);
-  });
+  apply_kernel(target, op, box, output, x, y);
 }
 
 void apply_epilogue(const Target& target, std::span<const ir::Pointwise> steps, const Box& box,

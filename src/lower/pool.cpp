@@ -7,16 +7,15 @@
 namespace swath::lower {
 namespace {
 
-using Kind = ir::Pool::Kind;
 using Args = SlidingRows::Args;
 
 class PoolStage final : public Stage {
  public:
-  PoolStage(const Target& target, Kind kind, Geometry geometry)
+  PoolStage(const Target& target, ir::Pool::Kind kind, Geometry geometry)
       : rows_(target, std::move(geometry)), kind_(kind) {}
 
   std::string algorithm() const override {
-    return kind_ == Kind::kMax ? "max pool" : "average pool";
+    return kind_ == ir::Pool::Kind::kMax ? "max pool" : "average pool";
   }
   int64_t grain(int axis) const override { return rows_.grain(axis); }
   Box footprint(int /*input*/, const Box& box) const override { return geometry().footprint(box); }
@@ -35,9 +34,9 @@ class PoolStage final : public Stage {
     int64_t listed_rows = -1;
     rows_.run(box, inputs[0], output, memory.rows, [&](Args& args, const Index& position) {
       args.combination =
-          kind_ == Kind::kMax ? Args::Combination::kMax : Args::Combination::kAverage;
+          kind_ == ir::Pool::Kind::kMax ? Args::Combination::kMax : Args::Combination::kAverage;
       args.divisors = memory.divisors.data();
-      if (kind_ == Kind::kMax) return;
+      if (kind_ == ir::Pool::Kind::kMax) return;
       const int column_axis = geometry().column_axis();
       int64_t rows = 1;
       for (int axis = 1; axis < column_axis; ++axis) rows *= counted_taps(axis, position[axis]);
@@ -63,14 +62,14 @@ class PoolStage final : public Stage {
   int64_t counted_taps(int axis, int64_t output) const {
     const ir::WindowAxis& window = geometry().along(axis);
     Range counted{0, geometry().input[axis]};
-    if (kind_ == Kind::kAverageWithPadding) {
+    if (kind_ == ir::Pool::Kind::kAverageWithPadding) {
       counted = {-window.pad_begin, counted.end + window.pad_end};
     }
     return window.taps_inside(output, counted).size();
   }
 
   SlidingRows rows_;
-  Kind kind_;
+  ir::Pool::Kind kind_;
 };
 
 }  // namespace

@@ -59,4 +59,17 @@ std::optional<Value> normalize_before_reshape(Rewriter& graph, Value value) {
   return graph.reshape(normalized, reshape->op.shape);
 }
 
+// x * s + t  ->  multiply_add(x, s, t), in one pass, for constants s and t of one shape.
+std::optional<Value> scale_and_shift_at_once(Rewriter& graph, Value value) {
+  const auto shift = match_with_constant(graph, value);
+  if (!shift || shift->function != Function::kAdd || !graph.sole_producer<ir::Pointwise>(shift->x))
+    return std::nullopt;
+  const auto scale = match_with_constant(graph, shift->x);
+  if (!scale || scale->function != Function::kMultiply ||
+      scale->elements.shape() != shift->elements.shape())
+    return std::nullopt;
+  return graph.add(ir::Pointwise{Function::kMultiplyAdd},
+                   {scale->x, scale->constant, shift->constant});
+}
+
 }  // namespace swath::passes

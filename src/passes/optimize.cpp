@@ -54,7 +54,7 @@ ir::Graph optimize(const ir::Graph& graph, bool saves_memory) {
   result = rewrite(result, {convolve_instead_of_affine, fuse_epilogue});
 
   result = rewrite(result, {fold_shuffles(result)});
-  result = rewrite(result, {slide_along_longer_axis});
+  result = rewrite(result, {slide_along_longer_axis, scale_and_shift_at_once});
   if (saves_memory) result = rewrite(result, {reduce_rows_first});
   return rewrite(result, {});
 }

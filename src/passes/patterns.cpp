@@ -1,7 +1,8 @@
 #include "passes/patterns.h"
-#include "ir/elements.h"
 
 #include <algorithm>
+
+#include "ir/elements.h"
 
 namespace swath::passes {
 

@@ -18,6 +18,7 @@ std::optional<Value> recognize_self_gating(Rewriter& graph, Value value);
 // normalization.cpp
 std::optional<Value> recognize_normalize(Rewriter& graph, Value value);
 std::optional<Value> normalize_before_reshape(Rewriter& graph, Value value);
+std::optional<Value> scale_and_shift_at_once(Rewriter& graph, Value value);
 
 // views.cpp
 std::optional<Value> merge_slices(Rewriter& graph, Value value);

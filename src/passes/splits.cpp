@@ -14,7 +14,7 @@ using ir::Conv;
 using Span = ir::Slice::Axis;
 
 // Detection heads join, reshape and join again. The bound keeps a hostile file off the stack.
-constexpr int kMaxViews = 4;
+constexpr int kMaxJoins = 4;
 
 bool is_activation(const ir::Node& node) {
   return node.as<ir::Pointwise>() != nullptr && node.inputs.size() == 1;
@@ -109,7 +109,7 @@ Rule split_at_source(const ir::Graph& source) {
     const std::optional<int> axis = sliced_axis(slice->op, graph.shape(whole));
     if (!axis) return std::nullopt;
     const Span& span = slice->op.axes[*axis];
-    if (const auto part = joined_part(graph, whole, *axis, span, kMaxViews)) return part;
+    if (const auto part = joined_part(graph, whole, *axis, span, kMaxJoins)) return part;
     return *axis == graph.rank(value) - 1 ? some_filters(graph, whole, span) : std::nullopt;
   };
 }
@@ -118,7 +118,7 @@ Rule split_at_source(const ir::Graph& source) {
 std::optional<Value> activate_before_joining(Rewriter& graph, Value value) {
   if (!is_activation(graph[value])) return std::nullopt;
   const auto step = *graph.producer<ir::Pointwise>(value);
-  return in_epilogues(graph, step.inputs[0], step.op, kMaxViews);
+  return in_epilogues(graph, step.inputs[0], step.op, kMaxJoins);
 }
 
 }  // namespace swath::passes

@@ -1,4 +1,5 @@
 // Pointwise and Cast on whole tensors. scalar.cpp defines the functions themselves.
+#include <array>
 #include <vector>
 
 #include "reference/families.h"
@@ -30,6 +31,10 @@ Tensor map(const ir::Pointwise& op, Tensors inputs, const Shape& shape) {
 }  // namespace
 
 Tensor compute(const ir::Pointwise& op, Tensors inputs, const Shape& shape) {
+  if (op.function == Function::kMultiplyAdd) {
+    const Tensor product = compute(ir::Pointwise{Function::kMultiply}, inputs.first(2), shape);
+    return compute(ir::Pointwise{Function::kAdd}, std::array{product, inputs[2]}, shape);
+  }
   return ir::visit_wide_type(inputs.back().dtype(), [&]<typename Wide>(std::type_identity<Wide>) {
     return op.function == Function::kSelect ? select<Wide>(inputs, shape)
                                             : map<Wide>(op, inputs, shape);

@@ -10,8 +10,8 @@
 
 namespace swath::reference {
 
-// Functions of one operand ignore `y`. Truth is 1 and falsehood 0. kSelect computes nothing, and is
-// left to the caller.
+// Functions of one operand ignore `y`. Truth is 1 and falsehood 0. Those of three are left to the
+// caller.
 double apply(const ir::Pointwise& op, double x, double y);
 
 // Integers wrap around, and dividing by zero throws an Error of kind kBadArgument.

@@ -77,8 +77,9 @@ class Box {
   bool operator==(const Box&) const = default;
 
  private:
-  int rank_ = 0;
+  // The ranges come first, so that a copy loads each as it was stored, and need not wait for it.
   std::array<Range, kMaxRank> ranges_{};
+  int rank_ = 0;
 };
 
 }  // namespace swath::runtime

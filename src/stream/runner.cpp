@@ -88,7 +88,7 @@ std::vector<Tensor> Runner::flush() {
   const platform::ScopedFloatState float_state;
   if (length_ > 0) {
     const ir::Binding whole =
-        with_context([&] { return fmt::format("a signal of {} frames is too short", length_); },
+        with_context([&] { return formatted("a signal of {} frames is too short", length_); },
                      [&] { return pipeline_->bind(chunks_, length_); });
     for (Value value = 0; value < graph().size(); ++value) {
       if (has_time(value)) final_[value] = whole.shapes[value][axis_of(value)];

@@ -17,7 +17,7 @@ using Track = Timeline::Track;
 
 template <typename... Args>
 Error cannot_stream(fmt::format_string<Args...> reason, Args&&... args) {
-  return unsupported("it cannot stream: {}", fmt::format(reason, std::forward<Args>(args)...));
+  return unsupported("it cannot stream: {}", formatted(reason, std::forward<Args>(args)...));
 }
 
 // Rebuilds a graph node by node. Sizes that a file of fixed length bakes in become formulas.

@@ -45,7 +45,13 @@ Estimate normal_mass(double x) {
 
 Estimate gelu(double x) { return x < -14 ? Estimate{x * 0} : times(x, normal_mass(x)); }
 
-Estimate definition(Function function, double x, double y) {
+// The product is rounded to a float of its own.
+Estimate multiply_add(double x, double y, double z) {
+  const double product = static_cast<float>(x * y);
+  return {product + z, kTiny};
+}
+
+Estimate definition(Function function, double x, double y, double z) {
   using enum Function;
   // clang-format off
   switch (function) {
@@ -78,6 +84,7 @@ Estimate definition(Function function, double x, double y) {
     case kMinimum:     return {minimum(x, y)};
     case kMaximum:     return {maximum(x, y)};
     case kPrelu:       return {x < 0 ? y * x : x};
+    case kMultiplyAdd: return multiply_add(x, y, z);
     default:           throw std::logic_error("a function with a kernel has no definition");
   }
   // clang-format on
@@ -125,9 +132,10 @@ TEST_P(Pointwise, IsAccurateOverTheWholeRangeOfFloats) {
                        .columns = count,
                        .x = {x.data()},
                        .y = {y.data()},
+                       .z = {x.data()},
                        .output = output.data()});
     for (int64_t i = 0; i < count; ++i) {
-      const Estimate expected = definition(GetParam(), x[i], y[i]);
+      const Estimate expected = definition(GetParam(), x[i], y[i], x[i]);
       if (expected.admits(output[i])) continue;
       FAIL() << "x = " << x[i] << ", y = " << y[i] << ": "
              << matches({&output[i], 1}, {&expected, 1}).message();
@@ -148,9 +156,9 @@ TEST_P(Pointwise, FollowsStridesRepeatsAndWorksInPlace) {
                        .beta = kBeta,
                        .rows = problem.between(1, 4),
                        .columns = problem.between(1, 3 * kernels.lanes)};
-    const bool is_binary = operand_count(args.function) == 2;
     args.x = random_operand(problem, args, problem.chance(0.3));
-    if (is_binary) args.y = random_operand(problem, args, !args.x.repeats && problem.chance(0.5));
+    args.y = random_operand(problem, args, !args.x.repeats && problem.chance(0.5));
+    args.z = random_operand(problem, args, args.y.repeats);
     args.output_stride = problem.stride_for(args.columns);
     const auto output = problem.values(extent(args.rows, args.output_stride, args.columns));
     args.output = output.data();
@@ -163,7 +171,7 @@ TEST_P(Pointwise, FollowsStridesRepeatsAndWorksInPlace) {
           return operand.data[row * operand.row_stride + (operand.repeats ? 0 : column)];
         };
         expected[row * args.output_stride + column] =
-            definition(args.function, read(args.x), is_binary ? read(args.y) : 0);
+            definition(args.function, read(args.x), read(args.y), read(args.z));
       }
     }
     kernels.pointwise(args);

@@ -56,6 +56,14 @@ TEST_F(Fusion, ABatchNormThatCannotFoldTakesOnePassWithItsActivation) {
   EXPECT_EQ(remains_of_image(relu(batch_norm(image()))), "conv+clamp");
 }
 
+TEST_F(Fusion, AScaleAndAShiftOfOneShapeTakeOnePass) {
+  const Value x = float_input("x", {5, 7});
+  const Value scaled = apply(kMultiply, x, random_constant({5, 1}));
+  EXPECT_EQ(remains({apply(kAdd, scaled, random_constant({5, 1}))}), "multiply_add");
+  EXPECT_EQ(remains({apply(kAdd, scaled, random_constant({7}))}), "multiply add");
+  EXPECT_EQ(remains({scaled, apply(kAdd, scaled, random_constant({5, 1}))}), "multiply add");
+}
+
 TEST_F(Fusion, AConvolutionDropsAnAxisOfSizeOne) {
   const Value x = float_input("x", {1, 4, 9, 1});
   output("y", relu(conv(x, 6, {.window = {{.taps = 3}, {}}})));

@@ -196,7 +196,7 @@ Tensors scan_batch(const NodeProto& node, Inputs inputs, const RunGraph& run) {
 
 Outputs defer(Node& /*node*/) { throw Deferred{}; }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kControlFlowOperators = std::to_array<Operator>({
     {"If", 1, defer},
     {"Loop", 1, defer},
     {"Scan", 8, defer},
@@ -204,7 +204,7 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family control_flow_operators() { return kOperators; }
+Family control_flow_operators() { return kControlFlowOperators; }
 
 std::vector<Tensor> run_control_flow(const NodeProto& node,
                                      const std::vector<std::optional<Tensor>>& inputs,

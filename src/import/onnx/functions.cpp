@@ -10,9 +10,7 @@ namespace {
 class Call {
  public:
   Call(const NodeProto& caller, const FunctionProto& function, int64_t number)
-      : caller_(caller),
-        function_(function),
-        prefix_(fmt::format("{}#{}/", caller.op_type, number)) {
+      : caller_(caller), function_(function), prefix_(formatted("{}#{}/", caller.op_type, number)) {
     if (caller.inputs.size() > function.inputs.size() ||
         caller.outputs.size() > function.outputs.size()) {
       throw malformed("the function {} is called with too many inputs or outputs", caller.op_type);

@@ -22,7 +22,7 @@ void find_unsupported(const Needed& needed, std::set<std::string>& missing) {
       throw malformed("the file names no standard opset: it may be cut off");
     } else if (node->opset < row->first_opset) {
       missing.insert(
-          fmt::format("{} in opset {} (needs {})", row->name, node->opset, row->first_opset));
+          formatted("{} in opset {} (needs {})", row->name, node->opset, row->first_opset));
     } else if (node->opset > kNewestOpset) {
       throw unsupported("opset {} is not supported: the newest is {}", node->opset, kNewestOpset);
     }
@@ -51,7 +51,7 @@ ir::Value add_input(ir::Builder& builder, const ValueInfoProto& input) {
   for (const auto& [size, name] : *input.shape) {
     // Real files give one name to sizes that differ, so no two axes share a symbol.
     const bool has_name = !name.empty() && name != "?";
-    const std::string shown = has_name ? name : fmt::format("{}_{}", input.name, type.rank());
+    const std::string shown = has_name ? name : formatted("{}_{}", input.name, type.rank());
     type.shape.push_back(size >= 0 ? ir::Dim(size) : builder.new_symbol(shown));
   }
   return builder.input(input.name, std::move(type));
@@ -93,7 +93,7 @@ Imported import_graph(GraphProto graph, bool drops_inputs, TensorReader& tensors
     const bool is_dropped = drops_inputs && !needed.values.contains(input.name);
     (is_dropped ? result.unused_inputs : inputs).push_back(input.name);
     if (is_dropped) continue;
-    with_context([&] { return fmt::format("input \"{}\"", input.name); },
+    with_context([&] { return formatted("input \"{}\"", input.name); },
                  [&] { scope.define(input.name, add_input(builder, input)); });
   }
   result.graph = builder.graph();

@@ -17,8 +17,8 @@ NodeProto to_proto(const LoneNode& node) {
       [](const auto& other) -> Content { return other; }};
   NodeProto proto{.name = node.origin.name, .op_type = node.origin.op_type, .opset = node.opset};
   for (const std::optional<ir::Value>& input : node.inputs)
-    proto.inputs.push_back(input ? fmt::format("input {}", proto.inputs.size()) : "");
-  for (int i = 0; i < node.outputs; ++i) proto.outputs.push_back(fmt::format("output {}", i));
+    proto.inputs.push_back(input ? formatted("input {}", proto.inputs.size()) : "");
+  for (int i = 0; i < node.outputs; ++i) proto.outputs.push_back(formatted("output {}", i));
   for (const auto& [name, value] : node.attributes)
     proto.attributes.push_back({name, std::visit(content, value)});
   return proto;

@@ -14,7 +14,7 @@ constexpr std::size_t kMaxSegments = 16;
 
 void read_all_tensors(GraphProto& graph, TensorReader& reader) {
   const auto read = [&](TensorProto& tensor) {
-    with_context([&] { return fmt::format("tensor \"{}\"", tensor.name); },
+    with_context([&] { return formatted("tensor \"{}\"", tensor.name); },
                  [&] { tensor.elements = reader.read(tensor).tensor(); });
   };
   std::ranges::for_each(graph.initializers, read);

@@ -10,7 +10,7 @@ namespace swath::import::onnx {
 void Scope::add_initializers(const GraphProto& graph) {
   for (const TensorProto& tensor : graph.initializers) {
     if (!needed_.values.contains(tensor.name)) continue;
-    with_context([&] { return fmt::format("initializer \"{}\"", tensor.name); },
+    with_context([&] { return formatted("initializer \"{}\"", tensor.name); },
                  [&] { define(tensor.name, builder_.constant(tensors_.read(tensor))); });
   }
 }

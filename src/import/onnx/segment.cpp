@@ -71,8 +71,8 @@ class Segment::Attempt {
     if (exact_ == nullptr) assumed.shape = merge(source_.shapes_seen, name, tensor.shape());
     ir::Type type{tensor.dtype()};
     for (const int64_t size : assumed.shape) {
-      type.shape.push_back(
-          size >= 0 ? ir::Dim(size) : builder_.new_symbol(fmt::format("{}_{}", name, type.rank())));
+      type.shape.push_back(size >= 0 ? ir::Dim(size)
+                                     : builder_.new_symbol(formatted("{}_{}", name, type.rank())));
     }
     segment_.inputs_.push_back(name);
     return builder_.input(name, std::move(type));

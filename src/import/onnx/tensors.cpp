@@ -113,7 +113,7 @@ std::vector<std::string> TensorReader::external_files() const {
 
 Storage TensorReader::external_part(std::map<std::string, std::string> entries) {
   const std::string& location = entries["location"];
-  const auto where = [&] { return fmt::format("external data \"{}\"", location); };
+  const auto where = [&] { return formatted("external data \"{}\"", location); };
   return with_context(where, [&] {
     const Storage& file = external_file(location);
     const std::size_t size = file.bytes().size();

@@ -111,7 +111,7 @@ Declaration File::tensor(const file::Subgraph& graph, int64_t index) const {
                      .shape = to_vector<int64_t>(given.shape()),
                      .is_variable = given.is_variable()};
   with_context(
-      [&] { return fmt::format("tensor \"{}\"", tensor.name); },
+      [&] { return formatted("tensor \"{}\"", tensor.name); },
       [&] {
         tensor.dtype = element_type(given.type());
         ir::validate(ir::type_of(tensor.dtype, tensor.shape));
@@ -131,7 +131,7 @@ Declaration File::tensor(const file::Subgraph& graph, int64_t index) const {
 std::string name_of(const file::Subgraph& graph, int64_t tensor) {
   const flatbuffers::String* const name = item(graph.tensors(), tensor, "tensor").name();
   return name != nullptr && name->size() > 0 ? printable(name->string_view())
-                                             : fmt::format("tensor_{}", tensor);
+                                             : formatted("tensor_{}", tensor);
 }
 
 }  // namespace swath::import::tflite

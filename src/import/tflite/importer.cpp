@@ -63,7 +63,7 @@ void add_input(Scope& scope, int64_t tensor) {
   for (const int64_t size : given.shape) {
     type.shape.push_back(size >= 0
                              ? ir::Dim(size)
-                             : builder.new_symbol(fmt::format("{}_{}", given.name, type.rank())));
+                             : builder.new_symbol(formatted("{}_{}", given.name, type.rank())));
   }
   const Operand x(builder, builder.input(given.name, std::move(type)));
   scope.define(tensor, given.has_port() ? as_unsigned(x) : x);

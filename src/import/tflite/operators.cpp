@@ -64,8 +64,8 @@ const Operator* find_operator(const File& file, const file::Operator& op) {
 std::string operator_name(const File& file, const file::Operator& op) {
   if (const Operator* const row = find_operator(file, op)) return std::string(row->name);
   const file::OperatorCode& code = file.code_of(op);
-  if (number_of(code) != kCustom) return fmt::format("built-in operator {}", number_of(code));
-  return fmt::format("{} (custom)", printable(flatbuffers::GetStringView(code.custom_name())));
+  if (number_of(code) != kCustom) return formatted("built-in operator {}", number_of(code));
+  return formatted("{} (custom)", printable(flatbuffers::GetStringView(code.custom_name())));
 }
 
 }  // namespace swath::import::tflite

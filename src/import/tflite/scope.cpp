@@ -45,7 +45,7 @@ Scope::Variable& Scope::variable(int64_t handle) {
   if (!handles_.contains(handle)) {
     const Declaration& given = declared(handle);
     if (!given.is_variable) throw malformed("tensor \"{}\" is not a variable", given.name);
-    handles_[handle] = fmt::format("tensor {}", handle);
+    handles_[handle] = formatted("tensor {}", handle);
     variables_[handles_[handle]].initial =
         given.has_port() ? ir::filled(DType::kUInt8, given.shape, given.port().zero_point)
                          : ir::filled(given.dtype, given.shape, 0);

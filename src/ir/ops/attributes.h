@@ -1,15 +1,14 @@
 // Writes an operation as name{attribute=value, ...}.
 #pragma once
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/format.h"
 
 namespace swath::ir {
 
@@ -23,7 +22,7 @@ class Attributes {
  public:
   template <typename T>
   void add(std::string_view name, const T& value) {
-    entries_.push_back(fmt::format("{}={}", name, value));
+    entries_.push_back(formatted("{}={}", name, value));
   }
 
   void add_flag(std::string_view name, bool is_set) {
@@ -34,8 +33,8 @@ class Attributes {
   template <typename Item, typename Field>
   void add_each(std::string_view name, const std::vector<Item>& items, const Field& field) {
     std::vector<std::string> values;
-    for (const Item& item : items) values.push_back(fmt::format("{}", std::invoke(field, item)));
-    add(name, fmt::format("[{}]", fmt::join(values, ", ")));
+    for (const Item& item : items) values.push_back(formatted("{}", std::invoke(field, item)));
+    add(name, formatted("[{}]", fmt::join(values, ", ")));
   }
 
   // The same, unless the field has its default value in every item.
@@ -50,7 +49,7 @@ class Attributes {
 
   std::string after(std::string_view name) const {
     if (entries_.empty()) return std::string(name);
-    return fmt::format("{}{{{}}}", name, fmt::join(entries_, ", "));
+    return formatted("{}{{{}}}", name, fmt::join(entries_, ", "));
   }
 
  private:

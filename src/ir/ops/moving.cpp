@@ -145,12 +145,12 @@ Type result_type(const DimTensor& op, Types inputs) {
   return result;
 }
 
-std::string text_of(const Reshape& op) { return fmt::format("reshape{{shape={}}}", op.shape); }
-std::string text_of(const Transpose& op) { return fmt::format("transpose{{order={}}}", op.order); }
-std::string text_of(const Broadcast& op) { return fmt::format("broadcast{{shape={}}}", op.shape); }
-std::string text_of(const Concat& op) { return fmt::format("concat{{axis={}}}", op.axis); }
-std::string text_of(const Gather& op) { return fmt::format("gather{{axis={}}}", op.axis); }
-std::string text_of(const DimTensor& op) { return fmt::format("dims{{elements={}}}", op.elements); }
+std::string text_of(const Reshape& op) { return formatted("reshape{{shape={}}}", op.shape); }
+std::string text_of(const Transpose& op) { return formatted("transpose{{order={}}}", op.order); }
+std::string text_of(const Broadcast& op) { return formatted("broadcast{{shape={}}}", op.shape); }
+std::string text_of(const Concat& op) { return formatted("concat{{axis={}}}", op.axis); }
+std::string text_of(const Gather& op) { return formatted("gather{{axis={}}}", op.axis); }
+std::string text_of(const DimTensor& op) { return formatted("dims{{elements={}}}", op.elements); }
 
 std::string text_of(const Slice& op) {
   Attributes attributes;

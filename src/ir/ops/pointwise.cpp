@@ -57,7 +57,7 @@ Type result_type(const Pointwise& op, Types inputs) {
   const bool has_condition = op.function == Function::kSelect;
   if (has_condition) expect_dtype(inputs[0], DType::kBool);
   const Types operands = inputs.subspan(has_condition ? 1 : 0);
-  expect_same_dtype(operands.front(), operands.back());
+  for (const Type& operand : operands) expect_same_dtype(operand, operands.back());
   expect_defined_for(op.function, operands.back());
 
   Type result{is_comparison(op.function) ? DType::kBool : operands.back().dtype, inputs[0].shape};
@@ -76,7 +76,7 @@ std::string text_of(const Pointwise& op) {
   return attributes.after(name_of(op.function));
 }
 
-std::string text_of(const Cast& op) { return fmt::format("cast{{to={}}}", name_of(op.to)); }
+std::string text_of(const Cast& op) { return formatted("cast{{to={}}}", name_of(op.to)); }
 
 Type result_type(const Native& op, Types inputs) {
   for (const Type& input : inputs) expect_dtype(input, DType::kFloat32);

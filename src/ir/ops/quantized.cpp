@@ -92,6 +92,6 @@ std::string text_of(const Quantize& op) {
 }
 std::string text_of(const Dequantize& /*op*/) { return "dequantize"; }
 std::string text_of(const Lookup& /*op*/) { return "lookup"; }
-std::string text_of(const Combine& op) { return fmt::format("integer_{}", name_of(op.function)); }
+std::string text_of(const Combine& op) { return formatted("integer_{}", name_of(op.function)); }
 
 }  // namespace swath::ir

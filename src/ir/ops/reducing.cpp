@@ -59,16 +59,16 @@ Type result_type(const MatMul& /*op*/, Types inputs) {
 }
 
 std::string text_of(const Reduce& op) {
-  return fmt::format("reduce_{}{{axes={}}}",
-                     name_among(op.kind, {"sum", "mean", "product", "min", "max"}), op.axes);
+  return formatted("reduce_{}{{axes={}}}",
+                   name_among(op.kind, {"sum", "mean", "product", "min", "max"}), op.axes);
 }
 
 std::string text_of(const Softmax& op) {
-  return fmt::format("{}{{axis={}}}", op.logarithm ? "log_softmax" : "softmax", op.axis);
+  return formatted("{}{{axis={}}}", op.logarithm ? "log_softmax" : "softmax", op.axis);
 }
 
 std::string text_of(const Normalize& op) {
-  return fmt::format("normalize{{axes={}, epsilon={}}}", op.axes, op.epsilon);
+  return formatted("normalize{{axes={}, epsilon={}}}", op.axes, op.epsilon);
 }
 
 std::string text_of(const MatMul& /*op*/) { return "matmul"; }
@@ -83,8 +83,8 @@ Type result_type(const Find& /*op*/, Types inputs) {
 }
 
 std::string text_of(const Find& op) {
-  return fmt::format("find_{}{}", op.finds_least ? "least" : "greatest",
-                     op.takes_last ? "{last}" : "");
+  return formatted("find_{}{}", op.finds_least ? "least" : "greatest",
+                   op.takes_last ? "{last}" : "");
 }
 
 }  // namespace swath::ir

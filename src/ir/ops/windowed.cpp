@@ -135,7 +135,7 @@ Attributes window_attributes(const Window& window) {
   attributes.add_each_if_set("padding", window, [](const WindowAxis& axis) -> std::string {
     if (axis.padding == Padding::kSameUpper) return "same_upper";
     if (axis.padding == Padding::kSameLower) return "same_lower";
-    return fmt::format("({}, {})", axis.pad_begin, axis.pad_end);
+    return formatted("({}, {})", axis.pad_begin, axis.pad_end);
   });
   attributes.add_each_if_set("keeps_overhang", window, &WindowAxis::keeps_overhang);
   return attributes;
@@ -181,7 +181,7 @@ std::string text_of(const Conv& op) {
   attributes.add_flag(op.requantization ? "requantized" : "integer", op.is_integer);
   if (!op.picks.empty()) {
     attributes.add_each("picks", op.picks,
-                        [](Range run) { return fmt::format("{}:{}", run.begin, run.end); });
+                        [](Range run) { return formatted("{}:{}", run.begin, run.end); });
   }
   if (!op.epilogue.empty()) {
     attributes.add_each("epilogue", op.epilogue,

@@ -21,11 +21,15 @@ HWY_NOINLINE HWY_FLATTEN void map_rows(const PointwiseArgs& shared, const Comput
     float* const output = args.output + row * args.output_stride;
     const auto result_at = [&](int64_t column, const auto& lanes) {
       const Vector first = load_operand<kRepeatsX>(x, column, lanes);
+      const auto other = [&](const PointwiseArgs::Operand& operand) {
+        return load_operand<kRepeatsY>(operand.data + row * operand.row_stride, column, lanes);
+      };
       if constexpr (std::is_invocable_v<Compute, Vector>) {
         return compute(first);
+      } else if constexpr (std::is_invocable_v<Compute, Vector, Vector>) {
+        return compute(first, other(args.y));
       } else {
-        const float* const y = args.y.data + row * args.y.row_stride;
-        return compute(first, load_operand<kRepeatsY>(y, column, lanes));
+        return compute(first, other(args.y), other(args.z));
       }
     };
 
@@ -98,6 +102,7 @@ void pointwise(const PointwiseArgs& args) {
     case kMinimum:     return map(args, [](Vector x, Vector y) { return minimum(x, y); });
     case kMaximum:     return map(args, [](Vector x, Vector y) { return maximum(x, y); });
     case kPrelu:       return map(args, [](Vector x, Vector y) { return leaky(x, y); });
+    case kMultiplyAdd: return map(args, [](Vector x, Vector y, Vector z) { return x * y + z; });
     default:           __builtin_unreachable();  // See has_kernel.
   }
   // clang-format on

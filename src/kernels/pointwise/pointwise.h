@@ -9,10 +9,11 @@ namespace swath::kernels {
 // Whether the pointwise kernel computes `function`.
 constexpr bool has_kernel(Function function) {
   if (operand_count(function) == 1) return function <= Function::kGelu;
+  if (function == Function::kMultiplyAdd) return true;
   return function <= Function::kPrelu && function != Function::kPower;
 }
 
-// output[row][column] = function(x[row][column], y[row][column]). The output may be x itself.
+// output[row][column] = function(x[row][column], ...). The output may be x itself.
 struct PointwiseArgs {
   struct Operand {
     const float* data = nullptr;
@@ -27,7 +28,8 @@ struct PointwiseArgs {
   int64_t rows = 0;
   int64_t columns = 0;
   Operand x;
-  Operand y;  // Only for a function of two operands. At most one of the two repeats.
+  Operand y;  // For a function of two operands or more. At most one of x and y repeats.
+  Operand z;  // For a function of three. It repeats where y does.
   float* output = nullptr;
   int64_t output_stride = 0;
 };

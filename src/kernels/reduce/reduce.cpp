@@ -23,7 +23,7 @@ HWY_INLINE Vector fold_indices(int64_t count, Vector identity, const Get& get,
   constexpr int64_t kBlock = 256;
   Vector total = identity;
   int64_t i = 0;
-  while (i + kChains <= count) {
+  while (i + 2 * kChains <= count) {
     Vector chains[kChains] = {identity, identity, identity, identity};
     for (const int64_t end = std::min(count, i + kBlock); i + kChains <= end; i += kChains) {
       unrolled<kChains>(
@@ -43,6 +43,20 @@ HWY_INLINE Vector fold_lanes(Vector total, const Combine& combine) {
     total = combine(total, hn::TableLookupLanes(total, hn::IndicesFromVec(Floats{}, partners)));
   });
   return total;
+}
+
+// Gives the result for each of `count` vectors in a lane of its own, and spoils them.
+template <typename Combine>
+HWY_INLINE Vector fold_lanes_of_each(Vector* totals, int64_t count, const Combine& combine) {
+  for (int width = kLanes; width > 1; width /= 2, count = (count + 1) / 2) {
+    for (int64_t i = 0; i < count; i += 2) {
+      const Vector low = totals[i];
+      const Vector high = totals[std::min(i + 1, count - 1)];
+      totals[i / 2] =
+          combine(hn::ConcatEven(Floats{}, high, low), hn::ConcatOdd(Floats{}, high, low));
+    }
+  }
+  return totals[0];
 }
 
 // Each kind below folds and maps some lines. A fold gives figures for them, which later terms and
@@ -96,7 +110,7 @@ struct Along {
                          auto... figures) const {
     const int64_t vectors = args.length / kLanes;
     const FirstLanes rest(args.length % kLanes);
-    Vector results = zero();
+    Vector totals[kLanes];
     const auto fold_line = [&](int64_t line, const auto& apply) {
       Vector total = identity;
       for (int64_t run = 0; run < args.runs; ++run) {
@@ -108,10 +122,10 @@ struct Along {
             total,
             hn::IfThenElse(rest.mask(), apply(rest.load(first + vectors * kLanes)), identity));
       }
-      results = hn::IfThenElse(hn::FirstN(Floats{}, line), results, fold_lanes(total, combine));
+      totals[line] = total;
     };
     for_each_line(fold_line, term, stored(figures)...);
-    return results;
+    return fold_lanes_of_each(totals, lines, combine);
   }
 
   HWY_INLINE Along map(const auto& compute, auto... figures) const {
@@ -180,7 +194,8 @@ HWY_INLINE Vector shift_of(const Lines& lines) {
 
 template <typename Lines>
 HWY_INLINE void softmax(const Lines& lines) {
-  const Lines powers = lines.map([](Vector x, Vector by) { return exp(x - by); }, shift_of(lines));
+  const Lines powers =
+      lines.map([](Vector x, Vector by) { return exp_of_negative(x - by); }, shift_of(lines));
   powers.map([](Vector x, Vector by) { return x * by; }, splat(1) / sum(powers, kItself));
 }
 

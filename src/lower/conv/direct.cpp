@@ -187,9 +187,9 @@ class DirectConv final : public ConvAlgorithm {
     Work work{.weight_bytes = weight_bytes, .weight_passes = 0};
     zones_->for_each(box, [&](const Box& zone, const Box& taps) {
       // Fewer pixels wait for their weights as long as this many would take.
-      constexpr int64_t kFewestPixels = 3;
+      constexpr int64_t kPixelsInWait = 3;
       const Work all =
-          product_.work(std::max(kFewestPixels, zone.pixels().size()), zone.channels(), 1);
+          product_.work(std::max(kPixelsInWait, zone.pixels().size()), zone.channels(), 1);
       const double share = static_cast<double>(taps.size()) / static_cast<double>(taps_.size());
       work.multiply_adds += share * all.multiply_adds;
       work.moves += all.moves * static_cast<double>(taps.pixels().size());

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kData = 0;
 constexpr int kGate = 1;
-constexpr ir::Pointwise kMultiply{Function::kMultiply};
+constexpr ir::Pointwise kGating{Function::kMultiply};
 
 class ConvStage final : public Stage {
  public:
@@ -65,7 +65,7 @@ class ConvStage final : public Stage {
 
   Work work(const Box& box) const override {
     Work work = algorithm_->work(box);
-    if (gated_) work += pointwise_work(target_, kMultiply, footprint(kData, box));
+    if (gated_) work += pointwise_work(target_, kGating, footprint(kData, box));
     if (!picks_.empty()) work += copy_work(target_, algorithm_->footprint(box));
     if (has_residual_) work.moves += target_.vectors_in(box);
     for (const ir::Pointwise& step : later_steps_) work += pointwise_work(target_, step, box);
@@ -84,7 +84,7 @@ class ConvStage final : public Stage {
       const Box read = algorithm_->footprint(box);
       operands.data = {scratch.take<float>(read.size()).data(), Layout::holding(read)};
       if (gated_)
-        apply_pointwise(target_, kMultiply, read, inputs[kData], inputs[kGate], operands.data);
+        apply_pointwise(target_, kGating, read, inputs[kData], inputs[kGate], operands.data);
       pick(read, inputs[kData], operands.data);
     }
     int next_operand = first_operand();

@@ -1,10 +1,9 @@
 #include "lower/conv/winograd.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
 #include <numeric>
 
+#include "base/format.h"
 #include "lower/conv/direct.h"
 #include "lower/conv/winograd_tiles.h"
 #include "lower/cost_model.h"
@@ -45,7 +44,7 @@ class WinogradConv final : public ConvAlgorithm {
     for (const int axis : scheme_.tile_axes()) {
       if (axis != WinogradScheme::kUnused) sizes.push_back(scheme_.along(axis).outputs);
     }
-    return fmt::format("winograd {}", fmt::join(sizes, "x"));
+    return formatted("winograd {}", fmt::join(sizes, "x"));
   }
 
   int64_t grain(int axis) const override {

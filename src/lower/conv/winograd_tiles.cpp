@@ -43,7 +43,7 @@ TilePlaces WinogradTiles::outputs(const TileRow& row) const {
   for (int axis = 0; axis <= places.column_axis_; ++axis) {
     const WinogradScheme::Axis& along = scheme_.along(axis);
     places.axes_[axis] = {.first = row.first[axis],
-                          .advance = axis == places.column_axis_ ? along.period() : 0,
+                          .advance = axis == places.column_axis_ ? row.advance : 0,
                           .step = along.spacing,
                           .valid = {0, geometry_.output[axis]}};
   }

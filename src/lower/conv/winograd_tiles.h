@@ -6,10 +6,11 @@
 
 namespace swath::lower {
 
-// Tiles that follow each other along the last spatial axis, one period apart.
+// Tiles that follow each other along the last spatial axis.
 struct TileRow {
   Index first{};  // The first output of the first tile.
   int64_t count = 0;
+  int64_t advance = 0;  // One period, or one output between the tiles that share a period.
 };
 
 // The elements of a row of tiles in one tensor.
@@ -36,9 +37,9 @@ class WinogradTiles {
   int64_t count(const Box& box) const;
 
   TileRow part(TileRow row, Range tiles) const {
-    const int axis = geometry_.column_axis();
-    row.first[axis] += tiles.begin * scheme_.along(axis).period();
-    return {row.first, tiles.size()};
+    row.first[geometry_.column_axis()] += tiles.begin * row.advance;
+    row.count = tiles.size();
+    return row;
   }
 
   TilePlaces outputs(const TileRow& row) const;
@@ -73,16 +74,22 @@ class WinogradTiles {
   template <typename Visit>
   void for_each_row(const Box& box, const Visit& visit) const {
     const int column_axis = geometry_.column_axis();
-    Box starts = box.pixels();
-    starts[column_axis].end =
-        std::min(box[column_axis].end, box[column_axis].begin + scheme_.along(column_axis).spacing);
-    starts.for_each_index([&](const Index& first) {
+    const WinogradScheme::Axis& across = scheme_.along(column_axis);
+    const Range columns = box[column_axis];
+    const int64_t periods = ceil_div(columns.size(), across.period());
+    // Each row takes some setting up, so rows go whichever way makes the fewest.
+    const bool by_period = periods < across.spacing;
+    const int64_t rows = by_period ? periods : across.spacing;
+    const Box starts = box.pixels().with(column_axis, {0, rows});
+    starts.for_each_index([&](Index first) {
       for (int axis = 1; axis < column_axis; ++axis) {
         const WinogradScheme::Axis& along = scheme_.along(axis);
         if (first[axis] % along.period() >= along.spacing) return;
       }
-      const int64_t left = box[column_axis].end - first[column_axis];
-      visit(TileRow{first, ceil_div(left, scheme_.along(column_axis).period())});
+      first[column_axis] = columns.begin + first[column_axis] * (by_period ? across.period() : 1);
+      const int64_t left = columns.end - first[column_axis];
+      visit(by_period ? TileRow{first, std::min(left, across.spacing), 1}
+                      : TileRow{first, ceil_div(left, across.period()), across.period()});
     });
   }
 

@@ -1,10 +1,9 @@
 #include "lower/tiles/conv.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <cstring>
 
+#include "base/format.h"
 #include "lower/conv/direct.h"
 #include "lower/cost_model.h"
 #include "lower/tiles/split_product.h"
@@ -40,7 +39,7 @@ class SplitConv final : public ConvAlgorithm {
         plain_(make_direct(target, geometry, plain, ConvMethod::kDirect)) {}
 
   std::string name() const override {
-    return fmt::format("tiles x{}", kernels::piece_pairs(product_.pieces()).size());
+    return formatted("tiles x{}", kernels::piece_pairs(product_.pieces()).size());
   }
   int64_t grain(int axis) const override { return product_.grain(axis); }
   Box footprint(const Box& box) const override { return product_.geometry().footprint(box); }

@@ -120,7 +120,7 @@ Operand hardmax(const Operand& x, int axis) {
       .cast(x.dtype());
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kActivationOperators = std::to_array<Operator>({
     {"Celu", 12, celu},
     {"Clip", 6, clip},
     {"Elu", 6, elu},
@@ -148,6 +148,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family activation_operators() { return kOperators; }
+Family activation_operators() { return kActivationOperators; }
 
 }  // namespace swath::import::onnx

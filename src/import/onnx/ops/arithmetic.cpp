@@ -72,7 +72,7 @@ Outputs cast(Node& node) { return {convert(node, element_type(node.required<int6
 
 Outputs cast_like(Node& node) { return {convert(node, node.input(1).dtype())}; }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kArithmeticOperators = std::to_array<Operator>({
     {"Abs", 6, unary<kAbs>},
     {"Acos", 7, unary<kAcos>},
     {"Acosh", 9, unary<kAcosh>},
@@ -118,6 +118,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family arithmetic_operators() { return kOperators; }
+Family arithmetic_operators() { return kArithmeticOperators; }
 
 }  // namespace swath::import::onnx

@@ -78,7 +78,7 @@ Outputs dropout(Node& node) {
   return {x, x.scalar(1).cast(mask_type).broadcast(x.shape())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kConstantOperators = std::to_array<Operator>({
     {"Constant", 1, constant},
     {"ConstantOfShape", 9, constant_of_shape},
     {"Dropout", 7, dropout},
@@ -90,6 +90,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family constant_operators() { return kOperators; }
+Family constant_operators() { return kConstantOperators; }
 
 }  // namespace swath::import::onnx

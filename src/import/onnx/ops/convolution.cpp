@@ -53,13 +53,13 @@ Outputs conv_transpose(Node& node) {
   return {convolve_node(node, op, outputs_first(node.input(1), op.groups))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kConvolutionOperators = std::to_array<Operator>({
     {"Conv", 1, conv},
     {"ConvTranspose", 1, conv_transpose},
 });
 
 }  // namespace
 
-Family convolution_operators() { return kOperators; }
+Family convolution_operators() { return kConvolutionOperators; }
 
 }  // namespace swath::import::onnx

@@ -14,7 +14,7 @@ Outputs non_max_suppression(Node& node) {
   const auto scalar = [&]<typename T>(int index, std::optional<T> fallback) {
     if (!node.has_input(index)) return fallback;
     const std::vector<T> elements = ir::widen<T>(node.known_tensor(index));
-    expect_length(fmt::format("input {}", index), elements.size(), 1);
+    expect_length(formatted("input {}", index), elements.size(), 1);
     return std::optional(elements.front());
   };
   const Suppression rule{*scalar(2, std::optional<int64_t>(0)), *scalar(3, std::optional(0.0F)),
@@ -135,13 +135,13 @@ Outputs roi_align(Node& node) {
   return {node.constant(result).cast(x.dtype())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kDetectionOperators = std::to_array<Operator>({
     {"NonMaxSuppression", 10, non_max_suppression},
     {"RoiAlign", 10, roi_align},
 });
 
 }  // namespace
 
-Family detection_operators() { return kOperators; }
+Family detection_operators() { return kDetectionOperators; }
 
 }  // namespace swath::import::onnx

@@ -41,7 +41,7 @@ int64_t fixed_length(const ir::Dim& length) {
 
 int64_t fixed_input(Node& node, int index) {
   const ir::Dims numbers = node.known_sizes(index);
-  expect_length(fmt::format("input {}", index), numbers.size(), 1);
+  expect_length(formatted("input {}", index), numbers.size(), 1);
   return fixed_length(numbers.front());
 }
 
@@ -126,13 +126,13 @@ Outputs stft(Node& node) {
   return {bins.reshape({bins.size(0), bins.size(1), transform.outputs(), 2})};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kFourierOperators = std::to_array<Operator>({
     {"DFT", 17, dft},
     {"STFT", 17, stft},
 });
 
 }  // namespace
 
-Family fourier_operators() { return kOperators; }
+Family fourier_operators() { return kFourierOperators; }
 
 }  // namespace swath::import::onnx

@@ -171,7 +171,7 @@ Outputs scatter_rows(Node& node) {
   return {all.gather(0, x.table({count}, sources)).reshape(x.shape())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kIndexingOperators = std::to_array<Operator>({
     {"Gather", 1, gather},
     {"GatherElements", 11, gather_rows<rows_of_elements>},
     {"GatherND", 11, gather_rows<rows_of_tuples>},
@@ -182,6 +182,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family indexing_operators() { return kOperators; }
+Family indexing_operators() { return kIndexingOperators; }
 
 }  // namespace swath::import::onnx

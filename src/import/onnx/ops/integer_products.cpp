@@ -11,7 +11,7 @@ namespace swath::import::onnx {
 namespace {
 
 // The inputs of QLinearConv and QLinearMatMul.
-enum Input { kX, kXScale, kXZero, kW, kWScale, kWZero, kYScale, kYZero, kBias };
+enum ProductInput { kX, kXScale, kXZero, kW, kWScale, kWZero, kYScale, kYZero, kProductBias };
 
 using Requantization = std::optional<ir::Requantization>;
 
@@ -55,7 +55,8 @@ Outputs conv_integer(Node& node) {
 Outputs linear_conv(Node& node) {
   const DType dtype = node.input(kYZero).dtype();
   const Requantization known = known_requantization(node, kYScale);
-  const auto bias = node.has_input(kBias) ? std::optional(node.input(kBias)) : std::nullopt;
+  const auto bias =
+      node.has_input(kProductBias) ? std::optional(node.input(kProductBias)) : std::nullopt;
   const Operand y =
       convolve_inputs(node, {node.input(kW), node.input(kWZero)}, kXZero, bias, known);
   if (known) return {from_unsigned(y, dtype).to_channels_first()};
@@ -152,7 +153,7 @@ Outputs linear_matmul(Node& node) {
 }
 
 // Its output is float unless it has a scale.
-Outputs gemm(Node& node) {
+Outputs linear_gemm(Node& node) {
   enum { kAdded = 6, kScale, kZero };
   Matrix a = matrix_at(node, kX, kXZero);
   Matrix b = matrix_at(node, kW, kWZero);
@@ -172,16 +173,16 @@ Outputs gemm(Node& node) {
                                  : dequantize(sums, 1, 0) * scales};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kIntegerProductOperators = std::to_array<Operator>({
     {"ConvInteger", 10, conv_integer},
     {"MatMulInteger", 10, matmul_integer},
     {"QLinearConv", 10, linear_conv},
     {"QLinearMatMul", 10, linear_matmul},
-    {"com.microsoft.QGemm", 1, gemm},
+    {"com.microsoft.QGemm", 1, linear_gemm},
 });
 
 }  // namespace
 
-Family integer_product_operators() { return kOperators; }
+Family integer_product_operators() { return kIntegerProductOperators; }
 
 }  // namespace swath::import::onnx

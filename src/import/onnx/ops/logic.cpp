@@ -33,7 +33,7 @@ Outputs is_infinite(Node& node) {
 
 Outputs where(Node& node) { return {node.input(0).select(node.input(1), node.input(2))}; }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kLogicOperators = std::to_array<Operator>({
     {"And", 7, binary<kAnd>},
     {"Equal", 7, binary<kEqual>},
     {"Greater", 7, mirrored<kLess>},
@@ -50,6 +50,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family logic_operators() { return kOperators; }
+Family logic_operators() { return kLogicOperators; }
 
 }  // namespace swath::import::onnx

@@ -129,7 +129,7 @@ std::vector<Term> read_terms(const std::string& text, const std::vector<Operand>
     begin += part.size() + 1;
     const auto letters = static_cast<int>(read_labels(part, 0).size());
     terms.push_back({x, read_labels(part, x.rank() - letters)});
-    expect_length(fmt::format("the term \"{}\"", part), terms.back().labels.size(), x.rank());
+    expect_length(formatted("the term \"{}\"", part), terms.back().labels.size(), x.rank());
   }
   return terms;
 }
@@ -172,7 +172,7 @@ Outputs einsum(Node& node) {
   return {arrange(product, result)};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kMatrixOperators = std::to_array<Operator>({
     {"Einsum", 12, einsum},
     {"Gemm", 7, gemm},
     {"MatMul", 1, matmul},
@@ -180,6 +180,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family matrix_operators() { return kOperators; }
+Family matrix_operators() { return kMatrixOperators; }
 
 }  // namespace swath::import::onnx

@@ -134,7 +134,7 @@ Outputs local_response_normalization(Node& node) {
   return {y.cast(node.input(0).dtype())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kNormalizationOperators = std::to_array<Operator>({
     {"BatchNormalization", 7, batch_normalization},
     {"GroupNormalization", 18, group_normalization},
     {"InstanceNormalization", 6, instance_normalization},
@@ -147,6 +147,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family normalization_operators() { return kOperators; }
+Family normalization_operators() { return kNormalizationOperators; }
 
 }  // namespace swath::import::onnx

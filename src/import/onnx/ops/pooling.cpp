@@ -9,7 +9,6 @@ namespace swath::import::onnx {
 namespace {
 
 using enum Function;
-using Kind = ir::Pool::Kind;
 
 // The position that each tap of each output reads, as [outputs, taps]. A tap in the padding stands
 // for the nearest one inside, which changes neither the maximum nor where it is first found.
@@ -64,7 +63,7 @@ Outputs max_pool(Node& node) {
   const Operand x = node.input(0);
   const ir::Window window = read_pool_window(node, node.input(0));
   const bool is_column_major = node.flag("storage_order");
-  const Operand maxima = pool(x, Kind::kMax, window);
+  const Operand maxima = pool(x, ir::Pool::Kind::kMax, window);
   if (!node.is_read(1)) return {maxima};
   const Operand indices = indices_of_maxima(x, window);
   return {maxima, is_column_major ? to_column_major(indices, x) : indices};
@@ -85,8 +84,9 @@ Outputs lp_pool(Node& node) {
   if (node.flag("ceil_mode")) throw unsupported("ceil_mode is not supported");
   const ir::Window window = read_pool_window(node, node.input(0));
   const auto taps = static_cast<double>(checked_product(node.required<Shape>("kernel_shape")));
-  return {lp_norm(
-      node, [&](const Operand& x) { return pool(x, Kind::kAverageWithPadding, window) * taps; })};
+  return {lp_norm(node, [&](const Operand& x) {
+    return pool(x, ir::Pool::Kind::kAverageWithPadding, window) * taps;
+  })};
 }
 
 Axes spatial_axes(Node& node) { return axis_range(2, node.input_with_rank(0, 2).rank()); }
@@ -102,7 +102,7 @@ Outputs global_lp_pool(Node& node) {
   })};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kPoolingOperators = std::to_array<Operator>({
     {"AveragePool", 1, average_pool},
     {"GlobalAveragePool", 1, global_pool<ir::Reduce::Kind::kMean>},
     {"GlobalLpPool", 2, global_lp_pool},
@@ -113,6 +113,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family pooling_operators() { return kOperators; }
+Family pooling_operators() { return kPoolingOperators; }
 
 }  // namespace swath::import::onnx

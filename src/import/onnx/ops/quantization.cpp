@@ -133,7 +133,7 @@ Outputs linear_concat(Node& node) {
   return {quantized(node, first.then(ir::Concat{axis}, rest), 0, node.input(2).dtype())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kQuantizationOperators = std::to_array<Operator>({
     {"DequantizeLinear", 10, dequantize_linear},
     {"DynamicQuantizeLinear", 11, dynamic_quantize_linear},
     {"QuantizeLinear", 10, quantize_linear},
@@ -179,6 +179,6 @@ Operand quantized(Node& node, const Operand& x, int index, DType to) {
                                  for_all_of(x, zero_point_of(node, index + 1, to))});
 }
 
-Family quantization_operators() { return kOperators; }
+Family quantization_operators() { return kQuantizationOperators; }
 
 }  // namespace swath::import::onnx

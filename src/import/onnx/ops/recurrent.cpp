@@ -62,7 +62,7 @@ std::vector<Recur> with_activations(Node& node, const Recur& op, const Names& de
 
 // With layout=1 the batch comes first. This swaps a tensor of rank 3 to or from that order.
 Operand in_layout(Node& node, const Operand& x) {
-  expect_length(fmt::format("the shape {}", x.shape()), x.rank(), 3);
+  expect_length(formatted("the shape {}", x.shape()), x.rank(), 3);
   return node.flag("layout") ? x.transpose({1, 0, 2}) : x;
 }
 
@@ -112,7 +112,7 @@ class Layer {
  private:
   Operand parameter(int input, int rank) const {
     const Operand all = node_.input(input);
-    expect_length(fmt::format("the shape of input {}", input), all.rank(), rank);
+    expect_length(formatted("the shape of input {}", input), all.rank(), rank);
     return all.slice(0, {direction_, 1}).squeeze({0});
   }
 
@@ -195,7 +195,7 @@ Outputs lstm(Node& node) {
   return recur(node, {cell, node.flag("input_forget")}, {"Sigmoid", "Tanh", "Tanh"});
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kRecurrentOperators = std::to_array<Operator>({
     {"GRU", 7, gru},
     {"LSTM", 7, lstm},
     {"RNN", 7, rnn},
@@ -203,6 +203,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family recurrent_operators() { return kOperators; }
+Family recurrent_operators() { return kRecurrentOperators; }
 
 }  // namespace swath::import::onnx

@@ -60,7 +60,7 @@ Outputs position_of(Node& node) {
   return {node.flag("keepdims", true) ? position : position.squeeze({axis})};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kReductionOperators = std::to_array<Operator>({
     {"ArgMax", 1, position_of<Kind::kMax>},
     {"ArgMin", 1, position_of<Kind::kMin>},
     {"ReduceL1", 1, reduction<l1>},
@@ -77,6 +77,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family reduction_operators() { return kOperators; }
+Family reduction_operators() { return kReductionOperators; }
 
 }  // namespace swath::import::onnx

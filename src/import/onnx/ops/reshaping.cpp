@@ -128,7 +128,7 @@ Outputs space_to_depth(Node& node) {
               .reshape({image[0], image[1] * block * block, height, width})};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kReshapingOperators = std::to_array<Operator>({
     {"DepthToSpace", 1, depth_to_space},
     {"Expand", 8, expand},
     {"Flatten", 1, flatten},
@@ -142,6 +142,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family reshaping_operators() { return kOperators; }
+Family reshaping_operators() { return kReshapingOperators; }
 
 }  // namespace swath::import::onnx

@@ -11,13 +11,12 @@ namespace swath::import::onnx {
 namespace {
 
 using Mapping = ir::Resize::Mapping;
-using Mode = ir::Resize::Mode;
 using Rounding = ir::Resize::Rounding;
 
-Mode read_mode(Node& node) {
-  return node.choice<Mode>(
-      "mode",
-      {{"nearest", Mode::kNearest}, {"linear", Mode::kLinear}, {"bilinear", Mode::kLinear}});
+ir::Resize::Mode read_mode(Node& node) {
+  using enum ir::Resize::Mode;
+  return node.choice<ir::Resize::Mode>(
+      "mode", {{"nearest", kNearest}, {"linear", kLinear}, {"bilinear", kLinear}});
 }
 
 std::vector<ir::Resize::Axis> unchanged_axes(const Operand& x) {
@@ -51,7 +50,7 @@ std::vector<ir::Resize::Axis> sized_axes(const Operand& x, const Axes& axes,
 // enlarging, and towards the end when shrinking.
 Operand resize_by_scales(Node& node, const std::vector<double>& scales) {
   Operand x = node.input(0);
-  const Mode mode = read_mode(node);
+  const ir::Resize::Mode mode = read_mode(node);
   for (const Rounding rounding : {Rounding::kCeil, Rounding::kFloor}) {
     std::vector<double> part = scales;
     std::ranges::replace_if(
@@ -202,13 +201,13 @@ Outputs resize(Node& node) {
                    : resize_by_tables(node, axes, op.axes, placement, filter)};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kResizingOperators = std::to_array<Operator>({
     {"Resize", 10, resize},
     {"Upsample", 7, upsample},
 });
 
 }  // namespace
 
-Family resizing_operators() { return kOperators; }
+Family resizing_operators() { return kResizingOperators; }
 
 }  // namespace swath::import::onnx

@@ -9,7 +9,7 @@ namespace {
 
 using enum Function;
 
-enum class Mode : std::uint8_t { kLinear, kNearest, kCubic };
+enum class Sampling : std::uint8_t { kLinear, kNearest, kCubic };
 enum class Border : std::uint8_t { kZeros, kEdge, kReflection };
 
 // One pixel's share in each point. The position is a whole number, but still a float.
@@ -19,7 +19,7 @@ struct Tap {
 };
 
 struct Sampler {
-  Mode mode;
+  Sampling mode;
   Border border;
   bool aligns_corners;
 
@@ -43,11 +43,11 @@ struct Sampler {
   }
 
   std::vector<Tap> taps_around(const Operand& point) const {
-    if (mode == Mode::kNearest) return {{point.apply(kRound), point.scalar(1)}};
+    if (mode == Sampling::kNearest) return {{point.apply(kRound), point.scalar(1)}};
     const Operand below = point.apply(kFloor);
     const Operand fraction = point - below;
     const Operand rest = point.scalar(1) - fraction;
-    if (mode == Mode::kLinear) return {{below, rest}, {below + 1, fraction}};
+    if (mode == Sampling::kLinear) return {{below, rest}, {below + 1, fraction}};
 
     // Keys's cubic convolution, at distances below and above one.
     constexpr double kA = -0.75;
@@ -62,7 +62,7 @@ struct Sampler {
   // Every position in the result lies inside the axis.
   std::vector<Tap> taps(const Operand& unit, double size) const {
     Operand point = to_pixels(unit, size);
-    if (border != Border::kZeros && mode != Mode::kCubic) point = inside(point, size);
+    if (border != Border::kZeros && mode != Sampling::kCubic) point = inside(point, size);
     std::vector<Tap> result = taps_around(point);
     for (auto& [position, weight] : result) {
       const Operand moved = inside(position, size);
@@ -76,11 +76,11 @@ struct Sampler {
 };
 
 Sampler read_sampler(Node& node) {
-  return {node.choice<Mode>("mode", {{"linear", Mode::kLinear},
-                                     {"bilinear", Mode::kLinear},
-                                     {"nearest", Mode::kNearest},
-                                     {"cubic", Mode::kCubic},
-                                     {"bicubic", Mode::kCubic}}),
+  return {node.choice<Sampling>("mode", {{"linear", Sampling::kLinear},
+                                         {"bilinear", Sampling::kLinear},
+                                         {"nearest", Sampling::kNearest},
+                                         {"cubic", Sampling::kCubic},
+                                         {"bicubic", Sampling::kCubic}}),
           node.choice<Border>("padding_mode", {{"zeros", Border::kZeros},
                                                {"border", Border::kEdge},
                                                {"reflection", Border::kReflection}}),
@@ -124,12 +124,12 @@ Outputs grid_sample(Node& node) {
       blend(pixels, sizes, taps, 0, positions_along(x, 0)).to_channels_first().cast(image.dtype())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kSamplingOperators = std::to_array<Operator>({
     {"GridSample", 16, grid_sample},
 });
 
 }  // namespace
 
-Family sampling_operators() { return kOperators; }
+Family sampling_operators() { return kSamplingOperators; }
 
 }  // namespace swath::import::onnx

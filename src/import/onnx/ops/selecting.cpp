@@ -15,7 +15,7 @@ using enum Function;
 // The one element of an integer input.
 int64_t known_integer(Node& node, int index) {
   const Shape integers = node.known_integers(index);
-  expect_length(fmt::format("input {}", index), integers.size(), 1);
+  expect_length(formatted("input {}", index), integers.size(), 1);
   return integers.front();
 }
 
@@ -153,7 +153,7 @@ Outputs one_hot(Node& node) {
   return {indices.apply(kEqual, classes).select(values.slice(0, {1, 1}), values.slice(0, {0, 1}))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kSelectingOperators = std::to_array<Operator>({
     {"Compress", 9, compress},
     {"CumProd", 26, cumulative<kMultiply>},
     {"CumSum", 11, cumulative<kAdd>},
@@ -166,6 +166,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family selecting_operators() { return kOperators; }
+Family selecting_operators() { return kSelectingOperators; }
 
 }  // namespace swath::import::onnx

@@ -91,7 +91,7 @@ Outputs pad(Node& node) {
   return {x.then(std::move(op))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kSlicingOperators = std::to_array<Operator>({
     {"Concat", 4, concat},
     {"Pad", 2, pad},
     {"Slice", 1, slice},
@@ -100,6 +100,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family slicing_operators() { return kOperators; }
+Family slicing_operators() { return kSlicingOperators; }
 
 }  // namespace swath::import::onnx

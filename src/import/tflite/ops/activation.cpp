@@ -127,7 +127,7 @@ Outputs cast(Node& node) {
   return {node.output().has_port() ? as_unsigned(y) : y};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kActivationOperators = std::to_array<Operator>({
     {6, "DEQUANTIZE", to_float},
     {8, "FLOOR", unary<kFloor>},
     {14, "LOGISTIC", unary<kSigmoid>},
@@ -161,6 +161,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family activation_operators() { return kOperators; }
+Family activation_operators() { return kActivationOperators; }
 
 }  // namespace swath::import::tflite

@@ -61,7 +61,7 @@ Outputs select_rows(Node& node) {
       condition.unsqueeze(axis_range(1, node.input(1).rank())).select(node.real(1), node.real(2))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kArithmeticOperators = std::to_array<Operator>({
     {0, "ADD", activated<kAdd, &file::Operator::options_as_Add>},
     {18, "MUL", activated<kMultiply, &file::Operator::options_as_Mul>},
     {41, "SUB", activated<kSubtract, &file::Operator::options_as_Sub>},
@@ -87,6 +87,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family arithmetic_operators() { return kOperators; }
+Family arithmetic_operators() { return kArithmeticOperators; }
 
 }  // namespace swath::import::tflite

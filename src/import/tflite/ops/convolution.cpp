@@ -175,7 +175,7 @@ Outputs batch_matmul(Node& node) {
               .matmul(transposed_if(options.transposes_y(), node.real(1)))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kConvolutionOperators = std::to_array<Operator>({
     {3, "CONV_2D", conv},
     {4, "DEPTHWISE_CONV_2D", depthwise_conv},
     {9, "FULLY_CONNECTED", fully_connected},
@@ -187,6 +187,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family convolution_operators() { return kOperators; }
+Family convolution_operators() { return kConvolutionOperators; }
 
 }  // namespace swath::import::tflite

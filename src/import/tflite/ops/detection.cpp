@@ -160,12 +160,12 @@ Outputs detect(Node& node) {
           columns[3].reduce(ir::Reduce::Kind::kSum, {1}).reshape({1})};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kDetectionOperators = std::to_array<Operator>({
     {kCustom, "TFLite_Detection_PostProcess", detect},
 });
 
 }  // namespace
 
-Family detection_operators() { return kOperators; }
+Family detection_operators() { return kDetectionOperators; }
 
 }  // namespace swath::import::tflite

@@ -188,7 +188,7 @@ Outputs resize_nearest(Node& node) {
   return resize(node, node.op().options_as_ResizeNearest(), ir::Resize::Mode::kNearest);
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kMovingOperators = std::to_array<Operator>({
     {5, "DEPTH_TO_SPACE", depth_to_space},
     {22, "RESHAPE", reshape},
     {23, "RESIZE_BILINEAR", resize_bilinear},
@@ -211,6 +211,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family moving_operators() { return kOperators; }
+Family moving_operators() { return kMovingOperators; }
 
 }  // namespace swath::import::tflite

@@ -97,7 +97,7 @@ Outputs instance_norm(Node& node) {
   return {activate(normalized * per_channel(1) + per_channel(2), options.activation())};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kReducingOperators = std::to_array<Operator>({
     {-2, "INSTANCE_NORM", instance_norm},
     {1, "AVERAGE_POOL_2D", pool<ir::Pool::Kind::kAverage>},
     {11, "L2_NORMALIZATION", l2_normalize},
@@ -117,6 +117,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family reducing_operators() { return kOperators; }
+Family reducing_operators() { return kReducingOperators; }
 
 }  // namespace swath::import::tflite

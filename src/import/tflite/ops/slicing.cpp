@@ -132,7 +132,7 @@ Outputs embedding_lookup(Node& node) {
   return {node.real(1).gather(0, node.input(0).cast(DType::kInt64))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kSlicingOperators = std::to_array<Operator>({
     {2, "CONCATENATION", concatenate},
     {7, "EMBEDDING_LOOKUP", embedding_lookup},
     {36, "GATHER", gather},
@@ -147,6 +147,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family slicing_operators() { return kOperators; }
+Family slicing_operators() { return kSlicingOperators; }
 
 }  // namespace swath::import::tflite

@@ -16,8 +16,8 @@ Outputs handle(Node& node) {
   const auto& options = required(node.op().options_as_VarHandle());
   node.scope().name_handle(
       node.output_tensor(),
-      printable(fmt::format("{}/{}", flatbuffers::GetStringView(options.container()),
-                            flatbuffers::GetStringView(options.name()))));
+      printable(formatted("{}/{}", flatbuffers::GetStringView(options.container()),
+                          flatbuffers::GetStringView(options.name()))));
   return {};
 }
 
@@ -73,7 +73,7 @@ Outputs sequence_lstm(Node& node) {
   return {in_layout(states.slice(2, {0, size}))};
 }
 
-constexpr auto kOperators = std::to_array<Operator>({
+constexpr auto kStateOperators = std::to_array<Operator>({
     {44, "UNIDIRECTIONAL_SEQUENCE_LSTM", sequence_lstm},
     {129, "CALL_ONCE", call_once},
     {142, "VAR_HANDLE", handle},
@@ -83,6 +83,6 @@ constexpr auto kOperators = std::to_array<Operator>({
 
 }  // namespace
 
-Family state_operators() { return kOperators; }
+Family state_operators() { return kStateOperators; }
 
 }  // namespace swath::import::tflite
