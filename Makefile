@@ -119,7 +119,7 @@ FUZZ ?= onnx tflite circle npy
 FUZZ_SECONDS ?= 900
 
 fuzz: build $(VENV)/.stamp-test
-	@$(INSTALL) clang-19 libclang-rt-19-dev
+	@$(INSTALL) clang-19 libclang-rt-19-dev llvm-19
 	$(WITH_BUILD) $(VENV)/bin/python -m pytest --save-seeds="$(CURDIR)/build/corpus"
 	cmake --preset fuzz --log-level=WARNING
 	cmake --build --preset fuzz

@@ -15,6 +15,9 @@ inline constexpr int kLimitShift = 0;
 // Of any one tensor in a run, whether or not it is ever held whole.
 inline constexpr std::int64_t kMaxElements = std::int64_t{1} << (36 - 2 * kLimitShift);
 
+// By which a pool's window may outnumber the pixels of its input.
+inline constexpr std::int64_t kMaxIdleTaps = std::int64_t{1} << (20 - kLimitShift);
+
 // In a file, once its functions are expanded.
 inline constexpr std::int64_t kMaxNodes = 1'000'000 >> kLimitShift;
 

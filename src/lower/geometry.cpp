@@ -19,8 +19,13 @@ Box Geometry::taps() const {
 Box Geometry::reach(const Box& box) const {
   Box result = box;
   for (int axis = 1; axis < channel_axis(); ++axis) result[axis] = along(axis).footprint(box[axis]);
-  const Range used = groups_of(box.channels());
-  result[channel_axis()] = {used.begin * channels(), used.end * channels()};
+  // The usual kinds need no division, which counts in layers of a few pixels.
+  if (groups == 1) {
+    result[channel_axis()] = {0, box.channels().empty() ? 0 : input.back()};
+  } else if (groups != input.back() || groups != output.back()) {
+    const Range used = groups_of(box.channels());
+    result[channel_axis()] = {used.begin * channels(), used.end * channels()};
+  }
   return result;
 }
 

@@ -35,6 +35,22 @@ void expect_few_elements(const ir::Graph& graph, const ir::Binding& binding) {
   }
 }
 
+// Unlike a convolution's, a pool's window takes no room in the file, however large it is.
+void expect_modest_pools(const ir::Graph& graph, const ir::Binding& binding) {
+  for (ir::Value value = 0; value < graph.size(); ++value) {
+    const auto* const pool = graph[value].as<ir::Pool>();
+    if (pool == nullptr) continue;
+    Shape taps;
+    for (const ir::WindowAxis& axis : pool->window) taps.push_back(axis.taps);
+    const Shape& input = binding.shapes[graph[value].inputs[0]];
+    const int64_t pixels = checked_product(std::span(input).subspan(1, taps.size()));
+    if (checked_product(taps) - pixels <= kMaxIdleTaps) continue;
+    throw past_limit(
+        "{}: a window may have {} taps more than its input has pixels, but has {} on {}",
+        graph[value].describe(), kMaxIdleTaps, taps, pixels);
+  }
+}
+
 // The fastest of ever more frugal plans that fits.
 runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, int threads,
                           int64_t limit) {
@@ -55,6 +71,7 @@ runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, i
 runtime::Plan make_plan(lower::Program& program, std::span<const Tensor> inputs, int threads) {
   const ir::Binding binding = ir::bind(program.graph(), inputs);
   expect_few_elements(program.graph(), binding);
+  expect_modest_pools(program.graph(), binding);
   if (const auto limit = program.target().memory_limit)
     return plan_within(program, binding, threads, *limit);
   runtime::Plan plan = plan_for(program, binding, threads, std::nullopt);

@@ -54,6 +54,8 @@ MODELS = {
         model_of("""g (float[1] x) => (y) <int64[2] s = {1000000, 1000000}> {
         wide = Expand(x, s) y = ReduceSum(wide) }""")
     ),
+    "1048576 taps": lambda: model_of("""g (float[1, 1, 9, 9] x) => (y) {
+        y = MaxPool<kernel_shape = [3, 700000000], auto_pad = "SAME_UPPER">(x) }"""),
     "1000000 nodes": lambda: doubling_functions(25),
     "32 deep": lambda: doubling_functions(33),
     "4000000 trips": lambda: loop(10**12),

@@ -1,6 +1,7 @@
 """Whole TFLite and Circle files: trained ones, Circle's own features, and damage."""
 
 import flatbuffers
+import flatbuffers.flexbuffers
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as tflite
@@ -209,3 +210,11 @@ def test_packing_tensors_of_different_ranks_is_refused():
     model, _ = operator_model("PACK", parts, [like(parts[0])], "Pack", axis=2)
     with pytest.raises(swath.Error, match="new axis 2"):
         swath.load(model)
+
+
+@pytest.mark.parametrize("count", [0, 2**62, 1e30, float("nan")])
+def test_a_detector_s_count_out_of_range_is_refused(count):
+    x = sample(np.float32, 1, 6, 4)
+    options = flatbuffers.flexbuffers.Dumps({"num_classes": count})
+    with pytest.raises(swath.Error, match="num_classes must be a positive 32-bit integer"):
+        run("TFLite_Detection_PostProcess", [x] * 3, [like(x)] * 4, custom=options)

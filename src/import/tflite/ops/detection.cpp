@@ -131,8 +131,10 @@ Detector read_options(const Node& node) {
     throw malformed("its options are damaged");
   const flexbuffers::Map options = flexbuffers::GetRoot(bytes).AsMap();
   const auto count = [&](const char* name) {
-    if (options[name].AsInt64() < 1) throw malformed("{} must be positive", name);
-    return options[name].AsInt64();
+    // A file may hold any type here, and converting a vast float to an integer is undefined.
+    const double value = options[name].AsDouble();
+    if (value >= 1 && value <= std::numeric_limits<int>::max()) return static_cast<int64_t>(value);
+    throw malformed("{} must be a positive 32-bit integer, but is {}", name, value);
   };
   const auto real = [&](const char* name) { return options[name].AsFloat(); };
   constexpr int64_t kUsualBoxesPerClass = 100;
@@ -141,7 +143,7 @@ Detector read_options(const Node& node) {
           count("max_classes_per_detection"),
           options["detections_per_class"].IsNull() ? kUsualBoxesPerClass
                                                    : count("detections_per_class"),
-          options["use_regular_nms"].AsBool(),
+          options["use_regular_nms"].AsDouble() != 0,
           real("nms_score_threshold"),
           real("nms_iou_threshold"),
           {real("y_scale"), real("x_scale"), real("h_scale"), real("w_scale")}};
