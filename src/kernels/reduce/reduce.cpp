@@ -11,6 +11,9 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // Short lines may lie far apart, where the hardware does not foresee them.
 constexpr int64_t kLinesAhead = 12;
 
+// Nor does it keep up with a fold, which has little to do but load.
+constexpr int64_t kFloatsAhead = 512;
+
 // So many stay in the L1 cache from one pass to the next, beside their outputs.
 constexpr int64_t kCachedFloats = 3072;
 
@@ -115,7 +118,10 @@ struct Along {
       Vector total = identity;
       for (int64_t run = 0; run < args.runs; ++run) {
         const float* const first = input + line * strides.line + run * strides.run;
-        const auto get = [&](int64_t vector) { return apply(load(first + vector * kLanes)); };
+        const auto get = [&](int64_t vector) {
+          __builtin_prefetch(first + vector * kLanes + kFloatsAhead);
+          return apply(load(first + vector * kLanes));
+        };
         total = combine(total, fold_indices(vectors, identity, get, combine));
         if (args.length % kLanes == 0) continue;
         total = combine(
