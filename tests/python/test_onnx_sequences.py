@@ -79,3 +79,9 @@ def test_a_one_sided_dft_is_undone_by_its_inverse():
 @pytest.mark.parametrize("framing", [(weights(8),), (None, scalar(8, np.int64))])
 def test_stft(framing):
     check("STFT", normal(2, 30, 1), scalar(3, np.int64), *framing, varying=(0, 1))
+
+
+@pytest.mark.parametrize("periodic", [0, 1])
+@pytest.mark.parametrize("operator", ["BlackmanWindow", "HammingWindow", "HannWindow"])
+def test_window(operator, periodic):
+    check(operator, scalar(400, np.int64), periodic=periodic)

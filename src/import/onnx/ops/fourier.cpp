@@ -1,5 +1,5 @@
-// DFT and STFT, as products with the transform's matrix. That takes n^2 steps for each frame, which
-// suits the few hundred samples that speech front ends put in one.
+// DFT, STFT and their windows. A transform is a product with its matrix, of n^2 steps for each
+// frame, which suits the few hundred samples that speech front ends put in one.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -126,8 +126,29 @@ Outputs stft(Node& node) {
   return {bins.reshape({bins.size(0), bins.size(1), transform.outputs(), 2})};
 }
 
+// a0 - a1 cos(angle) + a2 cos(2 angle), over one turn.
+Outputs cosine_window(Node& node, double a0, double a1, double a2) {
+  const Shape size = node.known_integers(0);
+  expect_length("the size", size.size(), 1);
+  if (size[0] < 0) throw malformed("the size {} is negative", size[0]);
+  const auto period = static_cast<double>(size[0]) - (node.flag("periodic", true) ? 0 : 1);
+  const Operand angle =
+      positions(node.builder(), size[0]).cast(DType::kFloat64) * (2 * std::numbers::pi) / period;
+  const Operand window =
+      angle.apply(Function::kCos) * -a1 + (angle * 2).apply(Function::kCos) * a2 + a0;
+  return {window.cast(element_type(node.integer("output_datatype", 1)))};
+}
+
+Outputs hamming_window(Node& node) {
+  if (node.opset() < 29) return cosine_window(node, 25.0 / 46, 21.0 / 46, 0);
+  return cosine_window(node, node.real("alpha", 0.54F), node.real("beta", 0.46F), 0);
+}
+
 constexpr auto kFourierOperators = std::to_array<Operator>({
+    {"BlackmanWindow", 17, [](Node& node) { return cosine_window(node, 0.42, 0.5, 0.08); }},
     {"DFT", 17, dft},
+    {"HammingWindow", 17, hamming_window},
+    {"HannWindow", 17, [](Node& node) { return cosine_window(node, 0.5, 0.5, 0); }},
     {"STFT", 17, stft},
 });
 
