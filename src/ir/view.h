@@ -26,7 +26,7 @@ class View {
   template <typename Visit>
   void for_each(Visit&& visit) const {
     if (axes_.empty()) return visit(start_);
-    walk(0, start_, visit);
+    if (size() > 0) walk(0, start_, visit);  // Beside an empty axis, the others may be vast.
   }
 
   // The elements of `dense` that the view shows.

@@ -132,6 +132,11 @@ std::vector<double> convolve(const Conv& op, Tensors inputs, const Shape& shape)
       ir::View(Shape{filters, group_channels, tap_count}).transposed({{0, 2, 1}}).read(weights);
   std::vector<double> results;
   results.reserve(checked_product(shape));
+  if (data.empty() || weights.empty()) {  // Their other axes may be vast.
+    while (std::ssize(results) < checked_product(shape))
+      results.insert(results.end(), bias.begin(), bias.end());
+    return results;
+  }
   Patches(op.window, data_shape, shape, op.transposed).for_each([&](const Patch& patch) {
     for (int64_t filter = 0; filter < filters; ++filter) {
       const int64_t first_channel = filter / (filters / op.groups) * group_channels;

@@ -90,6 +90,19 @@ def test_a_vast_last_axis_costs_nothing_to_load():
     )
 
 
+@pytest.mark.parametrize(
+    "node",
+    [
+        "Transpose<perm = [0, 2, 1]>(x) y = ReduceSum(t)",
+        'Neg(x) y = Conv<auto_pad = "SAME_UPPER", strides = [10000000]>(x, t)',
+    ],
+)
+def test_the_vast_axes_of_an_empty_tensor_cost_nothing(node):
+    model = model_of(f"g (float[100, 0, 1000000000] x) => (y) {{ t = {node} }}")
+    arguments = "bench net.onnx --seconds 0 --threads 1"
+    assert invoke(model, arguments, preexec_fn=cap_resources).returncode == 0
+
+
 def test_a_loop_with_no_end_can_be_cancelled():
     with pytest.raises(swath.Error, match="cancelled"):
         swath.load(loop(10**12, "yes")).run(np.float32(1), lambda _: False)
