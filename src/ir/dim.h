@@ -100,6 +100,6 @@ struct fmt::formatter<swath::ir::Dim> {
 
   static auto format(const swath::ir::Dim& dim, fmt::format_context& context) {
     const std::string text = dim.to_string();
-    return std::copy(text.begin(), text.end(), context.out());
+    return std::ranges::copy(text, context.out()).out;
   }
 };
