@@ -15,6 +15,7 @@ from onnx import helper
 
 import swath
 from command import ANY_PHOTO, PAST_LIMIT, error_of, invoke
+from tflite_models import Item, like, operator_model, sample
 from tiny_models import identity, serialize, value
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
@@ -48,6 +49,11 @@ def loop(count, condition=""):
     }}""")
 
 
+def vast_variable():
+    state = Item(np.broadcast_to(np.float32(0), (50000, 50000)), is_variable=True)
+    return operator_model("ADD", [sample(np.float32, 1), state], [like(state)])[0]
+
+
 MODELS = {
     "8 axes": lambda: identity([1] * 9),
     "68719476736 elements": lambda: (
@@ -56,6 +62,7 @@ MODELS = {
     ),
     "1048576 taps": lambda: model_of("""g (float[1, 1, 9, 9] x) => (y) {
         y = MaxPool<kernel_shape = [3, 700000000], auto_pad = "SAME_UPPER">(x) }"""),
+    "134217728 elements": vast_variable,
     "1000000 nodes": lambda: doubling_functions(25),
     "32 deep": lambda: doubling_functions(33),
     "4000000 trips": lambda: loop(10**12),

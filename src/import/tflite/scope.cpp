@@ -1,8 +1,10 @@
 #include "import/tflite/scope.h"
 
+#include "base/limits.h"
 #include "import/known_values.h"
 #include "import/quantized.h"
 #include "import/tflite/operators.h"
+#include "ir/binding.h"
 #include "ir/elements.h"
 #include "reference/interpreter.h"
 
@@ -45,12 +47,21 @@ Scope::Variable& Scope::variable(int64_t handle) {
   if (!handles_.contains(handle)) {
     const Declaration& given = declared(handle);
     if (!given.is_variable) throw malformed("tensor \"{}\" is not a variable", given.name);
+    count_state(given.shape);
     handles_[handle] = formatted("tensor {}", handle);
     variables_[handles_[handle]].initial =
         given.has_port() ? ir::filled(DType::kUInt8, given.shape, given.port().zero_point)
                          : ir::filled(given.dtype, given.shape, 0);
   }
   return variables_[handles_[handle]];
+}
+
+void Scope::count_state(const Shape& shape) {
+  if (checked_product(shape) > kMaxStateElements - state_elements_) {
+    throw past_limit("variables may start from {} elements in all, but one has the shape {}",
+                     kMaxStateElements, shape);
+  }
+  state_elements_ += checked_product(shape);
 }
 
 Operand Scope::read(int64_t handle) {
@@ -71,6 +82,9 @@ void Scope::initialize_by(int64_t subgraph) {
     inner.add_operator(*op);
   for (const auto& [name, assigned] : inner.variables())
     builder.output(name, assigned.current->value());
+  const ir::Binding binding = ir::bind(builder.graph(), std::span<const Tensor>());
+  for (ir::Value value = 0; value < builder.graph().size(); ++value)
+    if (builder.graph()[value].op()) count_state(binding.shapes[value]);
   const std::vector<Tensor> values = reference::run(builder.graph(), {});
   for (std::size_t i = 0; i < values.size(); ++i)
     variables_[builder.graph().outputs()[i].name].initial = values[i].copy();

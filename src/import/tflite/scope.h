@@ -42,6 +42,7 @@ class Scope {
 
  private:
   Variable& variable(int64_t handle);
+  void count_state(const Shape& shape);
 
   const File& file_;
   const file::Subgraph& graph_;
@@ -51,6 +52,7 @@ class Scope {
   std::map<int64_t, Operand> values_;
   std::map<int64_t, std::string> handles_;
   std::map<std::string, Variable> variables_;
+  int64_t state_elements_ = 0;
 };
 
 }  // namespace swath::import::tflite
