@@ -34,6 +34,9 @@ struct Kernels {
   void (*depthwise)(const DepthwiseArgs&) = nullptr;
   void (*winograd_input)(const WinogradInputArgs&) = nullptr;
   bool (*winograd_output)(const WinogradOutputArgs&) = nullptr;
+  // Of one panel, which starts at `first_column` of the finish.
+  void (*winograd_integer_output)(const WinogradOutputArgs&, const ByteFinish&,
+                                  int64_t first_column) = nullptr;
   void (*pointwise)(const PointwiseArgs&) = nullptr;
   void (*compare)(const ChoiceArgs&) = nullptr;
   void (*select)(const ChoiceArgs&) = nullptr;

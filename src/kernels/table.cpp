@@ -16,6 +16,7 @@ Kernels table(bool extended, Tiles tiles) {
       .depthwise = depthwise,
       .winograd_input = winograd_input,
       .winograd_output = winograd_output,
+      .winograd_integer_output = winograd_integer_output,
       .pointwise = pointwise,
       .compare = compare,
       .select = select,

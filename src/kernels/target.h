@@ -33,6 +33,7 @@ void dot_of_doubles(const DoubleDotArgs& args);
 void depthwise(const DepthwiseArgs& args);
 void winograd_input(const WinogradInputArgs& args);
 bool winograd_output(const WinogradOutputArgs& args);
+void winograd_integer_output(const WinogradOutputArgs&, const ByteFinish&, int64_t first_column);
 void pointwise(const PointwiseArgs& args);
 void compare(const ChoiceArgs&);
 void select(const ChoiceArgs&);

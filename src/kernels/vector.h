@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -54,9 +55,60 @@ HWY_INLINE Vector clamp(Vector value, Vector low, Vector high) {
 HWY_INLINE Vector maximum(Vector a, Vector b) { return hn::IfThenElse(b == b, at_least(a, b), b); }
 HWY_INLINE Vector minimum(Vector a, Vector b) { return hn::IfThenElse(b == b, at_most(a, b), b); }
 
+// Calls `step(index)` for each index below `kCount`, as a constant. Arrays that are indexed only so
+// stay in registers.
+template <int kCount, typename Step>
+HWY_INLINE void unrolled(const Step& step) {
+  [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) __attribute__((always_inline)) {
+    (step(std::integral_constant<int, kIndex>{}), ...);
+  }(std::make_integer_sequence<int, kCount>{});
+}
+
+using ByteTag = hn::ScalableTag<std::uint8_t>;
+using Bytes = hn::Vec<ByteTag>;
+
+inline constexpr int kByteLanes = kLanes * sizeof(float);
+
+// Without masks, fewer bytes than a vector has move in powers of two.
+inline constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
+
+// The pieces join in registers: a load of several recent stores would wait for them to retire.
+template <int kBytes = kByteLanes>
+HWY_INLINE auto load_pieces(const std::uint8_t* source, int64_t count) {
+  constexpr hn::CappedTag<std::uint8_t, kBytes> kAll;
+  if constexpr (kBytes == sizeof(std::uint64_t)) {
+    std::uint64_t word = 0;
+    unrolled<3>([&](auto round) {
+      constexpr int kPiece = 1 << round;
+      if ((count & kPiece) == 0) return;
+      std::uint32_t piece = 0;
+      std::memcpy(&piece, source + (count & (kBytes - 2 * kPiece)), kPiece);
+      word = word << 8 * kPiece | piece;
+    });
+    return hn::BitCast(kAll, hn::Set(hn::CappedTag<std::uint64_t, 1>{}, word));
+  } else {
+    constexpr int kHalf = kBytes / 2;
+    const auto rest = load_pieces<kHalf>(source + (count & kHalf), count);
+    if ((count & kHalf) == 0) return hn::ZeroExtendVector(kAll, rest);
+    return hn::Combine(kAll, rest, hn::LoadU(hn::Half<decltype(kAll)>{}, source));
+  }
+}
+
+HWY_INLINE void store_pieces(Bytes value, void* target, int64_t count) {
+  std::uint8_t lanes[kByteLanes];
+  hn::StoreU(value, ByteTag{}, lanes);
+  unrolled<hwy::CeilLog2(kByteLanes)>([&](auto round) {
+    constexpr int kPiece = 1 << round;
+    if ((count & kPiece) == 0) return;
+    const int64_t first = count & (kByteLanes - 2 * kPiece);
+    std::memcpy(static_cast<std::uint8_t*>(target) + first, lanes + first, kPiece);
+  });
+}
+
 // Kernels take one of these two to move a vector, so that one body serves whole vectors and the end
 // of a row alike.
 struct AllLanes {
+  HWY_INLINE static int64_t count() { return kLanes; }
   HWY_INLINE static Vector load(const float* source) { return SWATH_TARGET::load(source); }
   HWY_INLINE static void store(Vector value, float* target) { SWATH_TARGET::store(value, target); }
   HWY_INLINE static Vector zero_others(Vector value) { return value; }
@@ -68,24 +120,19 @@ class FirstLanes {
   HWY_INLINE explicit FirstLanes(int64_t count)
       : count_(static_cast<std::size_t>(count)), mask_(hn::FirstN(Floats{}, count_)) {}
 
+  HWY_INLINE int64_t count() const { return static_cast<int64_t>(count_); }
+
   HWY_INLINE Vector load(const float* source) const {
     if constexpr (kHasMasks) return hn::MaskedLoad(mask(), Floats{}, source);
     if (count_ == kLanes) return AllLanes::load(source);
-    std::array<float, kLanes> lanes{};
-    for (std::size_t lane = 0; lane < kLanes - 1; ++lane) {
-      if (lane < count_) lanes[lane] = source[lane];
-    }
-    return AllLanes::load(lanes.data());
+    const auto* const bytes = reinterpret_cast<const std::uint8_t*>(source);
+    return hn::BitCast(Floats{}, load_pieces(bytes, count_ * sizeof(float)));
   }
 
   HWY_INLINE void store(Vector value, float* target) const {
     if constexpr (kHasMasks) return hn::BlendedStore(value, mask(), Floats{}, target);
     if (count_ == kLanes) return AllLanes::store(value, target);
-    std::array<float, kLanes> lanes;
-    AllLanes::store(value, lanes.data());
-    for (std::size_t lane = 0; lane < kLanes - 1; ++lane) {
-      if (lane < count_) target[lane] = lanes[lane];
-    }
+    store_pieces(hn::BitCast(ByteTag{}, value), target, count_ * sizeof(float));
   }
 
   HWY_INLINE Vector zero_others(Vector value) const { return hn::IfThenElseZero(mask(), value); }
@@ -93,8 +140,6 @@ class FirstLanes {
   HWY_INLINE hn::Mask<Floats> mask() const { return mask_; }
 
  private:
-  static constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
-
   std::size_t count_;
   hn::Mask<Floats> mask_;
 };
@@ -105,15 +150,6 @@ HWY_INLINE void for_each_vector(int64_t count, const Step& step) {
   int64_t offset = 0;
   for (; offset + kLanes <= count; offset += kLanes) step(offset, AllLanes{});
   if (offset < count) step(offset, FirstLanes(count - offset));
-}
-
-// Calls `step(index)` for each index below `kCount`, as a constant. Arrays that are indexed only so
-// stay in registers.
-template <int kCount, typename Step>
-HWY_INLINE void unrolled(const Step& step) {
-  [&]<int... kIndex>(std::integer_sequence<int, kIndex...>) __attribute__((always_inline)) {
-    (step(std::integral_constant<int, kIndex>{}), ...);
-  }(std::make_integer_sequence<int, kCount>{});
 }
 
 // Calls `step(value)` with `value`, which lies between the bounds, as a constant.

@@ -27,7 +27,6 @@ enum class ConvMethod : std::uint8_t {
   kWinograd2,
   kWinograd4,
   kTiles,
-
 };
 
 // Overrides the cost model wherever the choice is possible, so that tests reach every path.

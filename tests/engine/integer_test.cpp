@@ -144,11 +144,33 @@ TEST(IntegerGraphs, EqualTheReferenceHoweverTheyAreCut) {
     for (const platform::InstructionSet set : platform::available_instruction_sets()) {
       Choices choices{.set = set, .threads = random.one_of({1, 3})};
       if (random.chance(0.5)) choices.forced = {.band_rows = 2, .strips = random.between(1, 3)};
-      if (seed % 4 != 0) choices.forced.conv_method = lower::ConvMethod::kTiles;
+      if (seed % 4 != 0) {
+        choices.forced.conv_method = kernels::kernels_for(set).tiles
+                                         ? lower::ConvMethod::kTiles
+                                         : lower::ConvMethod::kWinograd2;
+      }
       const std::vector<Tensor> actual = make_model(net.graph(), choices).run(image);
       for (std::size_t i = 0; i < expected.size(); ++i)
         ASSERT_TRUE(have_same_bits(actual[i], expected[i])) << name_of(set) << ", output " << i;
     }
+  }
+}
+
+TEST(IntegerWinograd, IsUsedWhileTheLargestSumsStayExact) {
+  for (const auto& [channels, algorithm] :
+       {std::pair{916, "integer winograd 2x2"}, {918, "integer, 16-bit"}}) {
+    Random random(0);
+    ByteNetwork net(random);
+    const Tensor image = net.integers(kUInt8, {1, 4, 4, channels}, 255, 255);
+    const ir::Conv op{.window = same_window(2, 3, 1), .is_integer = true};
+    net.output("y",
+               net.add(op, {net.input("x", ir::type_of(image)),
+                            net.full(kInt8, {1, channels, 3, 3}, -128), net.full(kInt32, {1}, 0),
+                            net.full(kUInt8, {1}, 0), net.full(kInt32, {1}, 127)}));
+    const Choices choices{.forced = {.conv_method = lower::ConvMethod::kWinograd2}};
+    EXPECT_EQ(algorithms(net.graph(), {&image, 1}, choices).front(), algorithm);
+    const Tensor sums = make_model(net.graph(), choices).run(image).front();
+    EXPECT_EQ(sums.values<std::int32_t>()[5], -255 * 255 * 9 * channels);
   }
 }
 

@@ -1,5 +1,5 @@
 swath_test(kernels
-  SOURCES copy_test.cpp depthwise_test.cpp dot_test.cpp estimate.cpp pointwise_test.cpp problem.cpp
+  SOURCES bytes_test.cpp copy_test.cpp depthwise_test.cpp dot_test.cpp estimate.cpp pointwise_test.cpp problem.cpp
           reduce_test.cpp winograd_test.cpp
   USES swath_kernels)
 

@@ -58,6 +58,12 @@ std::span<float> Problem::copy_of(std::span<const float> values) {
   return result;
 }
 
+std::span<Byte> Problem::bytes(int64_t count) {
+  const std::span<Byte> result = buffer<Byte>(count);
+  for (Byte& value : result) value = static_cast<Byte>(between(0, 255));
+  return result;
+}
+
 std::span<float> Problem::finite(int64_t count, float low, float high) {
   // One multiplication for each element keeps unoptimised builds and emulators quick.
   auto state = static_cast<std::uint64_t>(between(0, std::numeric_limits<int64_t>::max())) | 1;

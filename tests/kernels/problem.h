@@ -26,6 +26,8 @@ class Problem : public testing::Random {
 
   std::span<float> copy_of(std::span<const float> values);
 
+  std::span<Byte> bytes(int64_t count);
+
   // Uniform between the bounds.
   std::span<float> finite(int64_t count, float low = -1, float high = 1);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <functional>
 #include <optional>
 
@@ -121,7 +122,8 @@ TEST(WinogradInput, TransformsTheSamplesThatExist) {
     const int products = count_of(sizes);
     args.run = random_run(problem, sizes);
     const Image image(problem, args.run, args.channels);
-    args.input = problem.values(image.size).data();
+    const std::span<float> input = problem.values(image.size);
+    args.input = input.data();
     args.addresses = image.addresses;
 
     const int64_t padded = round_up(args.channels, kernels.lanes);
@@ -143,7 +145,7 @@ TEST(WinogradInput, TransformsTheSamplesThatExist) {
         for (const auto& [sample, weight] : weights) {
           const auto offset = image.find(args.run, tile, position_of(sample, sizes));
           for (int64_t channel = 0; offset && channel < args.channels; ++channel) {
-            sums[channel].add(weight * args.input[*offset + channel]);
+            sums[channel].add(weight * input[*offset + channel]);
           }
         }
         for (int64_t channel = 0; channel < padded; ++channel) {
@@ -154,6 +156,46 @@ TEST(WinogradInput, TransformsTheSamplesThatExist) {
     }
     kernels.winograd_input(args);
     EXPECT_TRUE(matches(planes, expected));
+  });
+}
+
+TEST(WinogradInput, WidensBytesAndPadsWithTheirZeroPoint) {
+  for_each_problem(100, [](const Kernels& kernels, Problem& problem) {
+    constexpr Byte kPadding = 201;
+    const auto axis = [&] { return WinogradForm{2, problem.one_of({1, 2, 3})}; };
+    WinogradInputArgs args{
+        .form = {WinogradForm{}, problem.chance(0.7) ? axis() : WinogradForm{}, axis()},
+        .channels = problem.between(1, 4 * kernels.lanes + 1),
+        .byte_padding = kPadding};
+    const Sizes sizes = sizes_of(args.form, &WinogradForm::products);
+    args.run = random_run(problem, sizes);
+    const Image image(problem, args.run, args.channels);
+    const std::span<Byte> input = problem.bytes(image.size);
+    args.input = input.data();
+    args.addresses = image.addresses;
+    args.tile_stride = round_up(ceil_div(args.channels, 2), kernels.lanes);
+    const std::span<int64_t> offsets = problem.buffer<int64_t>(count_of(sizes));
+    for (int product = 0; product < count_of(sizes); ++product)
+      offsets[product] = product * args.run.tiles * args.tile_stride;
+    const std::span planes =
+        problem.buffer<std::int16_t>(2 * args.run.tiles * args.tile_stride * count_of(sizes));
+    args.planes = reinterpret_cast<float*>(planes.data());
+    args.plane_offsets = offsets;
+
+    kernels.winograd_input(args);
+    for (int product = 0; product < count_of(sizes); ++product) {
+      const auto weights =
+          weights_of(args.form, &WinogradForm::input_weight, position_of(product, sizes), sizes);
+      for (int64_t i = 0; i < args.run.tiles * args.channels; ++i) {
+        const auto [tile, channel] = std::div(i, args.channels);
+        double sum = 0;
+        for (const auto& [sample, weight] : weights) {
+          const auto offset = image.find(args.run, tile, position_of(sample, sizes));
+          sum += weight * (offset ? input[*offset + channel] : kPadding);
+        }
+        ASSERT_EQ(planes[2 * (offsets[product] + tile * args.tile_stride) + channel], sum);
+      }
+    }
   });
 }
 

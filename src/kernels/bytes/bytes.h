@@ -44,6 +44,8 @@ struct ByteFinish {
   int64_t output_bytes() const { return scaling.is_none() ? sizeof(std::int32_t) : 1; }
 };
 
+inline constexpr ByteFinish kNoFinish;
+
 // A word is the 32 bits that one lane multiplies and adds up in one step: two int16 inputs by two
 // int16 weights, or where the CPU can, four uint8 inputs by four int8 weights.
 inline constexpr int kWordBytes = 4;

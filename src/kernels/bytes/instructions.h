@@ -10,11 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 
-using ByteTag = hn::ScalableTag<std::uint8_t>;
-using Bytes = hn::Vec<ByteTag>;
 using Ints = hn::Vec<Integers>;
-
-inline constexpr int kByteLanes = kLanes * kWordBytes;
 
 #if HWY_ARCH_X86
 
@@ -29,9 +25,13 @@ inline constexpr int kByteLanes = kLanes * kWordBytes;
 struct Pairs {
   static constexpr int kInputOffset = 0;
   HWY_INLINE static Ints multiply_add(Ints inputs, Ints weights, Ints sums) {
-    // Left alone, the compiler delays these additions until it runs out of registers.
-    sums += Ints{SWATH_X86(madd_epi16)(inputs.raw, weights.raw)};
-    asm("" : "+v"(sums.raw));
+    // Left alone, the compiler delays these additions, and moves their sums between registers.
+    const auto products = SWATH_X86(madd_epi16)(inputs.raw, weights.raw);
+#if HWY_TARGET == HWY_SSE4
+    asm("paddd %1, %0" : "+x"(sums.raw) : "x"(products));
+#else
+    asm("vpaddd %1, %0, %0" : "+v"(sums.raw) : "v"(products));
+#endif
     return sums;
   }
 };
@@ -117,19 +117,25 @@ class ByteTable {
   }
 
   HWY_INLINE Bytes operator()(Bytes indices) const {
-    // An index outside a part ends up with its top bit set, which looks up zero.
-    Bytes result = hn::Zero(ByteTag{});
-    unrolled<kParts>([&](auto part) {
-      const Bytes within = indices ^ hn::Set(ByteTag{}, 16 * part);
-      const Bytes marked =
-          HWY_ARCH_X86 ? hn::SaturatedAdd(within, hn::Set(ByteTag{}, 0x70)) : within;
-      result |= hn::TableLookupBytesOr0(parts_[part], marked);
-    });
-    return result;
+    return find<0, kParts>(indices, indices & hn::Set(ByteTag{}, 15));
   }
 
  private:
   static constexpr int kParts = 16;
+
+  // Each upper bit of an index chooses between two halves of the parts.
+  template <int kFirst, int kCount>
+  HWY_INLINE Bytes find(Bytes indices, Bytes within) const {
+    if constexpr (kCount == 1) {
+      return hn::TableLookupBytes(parts_[kFirst], within);
+    } else {
+      constexpr int kHalf = kCount / 2;
+      return hn::IfThenElse(hn::TestBit(indices, hn::Set(ByteTag{}, 16 * kHalf)),
+                            find<kFirst + kHalf, kHalf>(indices, within),
+                            find<kFirst, kHalf>(indices, within));
+    }
+  }
+
   Bytes parts_[kParts];
 };
 

@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <cstring>
-
 #include "kernels/bytes/instructions.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -29,9 +27,7 @@ class FirstBytes {
     if (count_ == kByteLanes) return hn::LoadU(ByteTag{}, bytes);
     if (count_ == kByteLanes / 2)
       return hn::ZeroExtendVector(ByteTag{}, hn::LoadU(hn::Half<ByteTag>{}, bytes));
-    Byte lanes[kByteLanes] = {};
-    copy(bytes, lanes);
-    return hn::LoadU(ByteTag{}, lanes);
+    return load_pieces(bytes, count_);
   }
 
   HWY_INLINE void store(Bytes value, void* target) const {
@@ -41,25 +37,10 @@ class FirstBytes {
     if (count_ == kByteLanes / 2) {
       return hn::StoreU(hn::LowerHalf(value), hn::Half<ByteTag>{}, bytes);
     }
-    Byte lanes[kByteLanes];
-    hn::StoreU(value, ByteTag{}, lanes);
-    copy(lanes, bytes);
+    store_pieces(value, bytes, count_);
   }
 
  private:
-  static constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
-
-  // In powers of two, since a call would spill every vector register.
-  HWY_INLINE void copy(const Byte* source, Byte* target) const {
-    int64_t done = 0;
-    unrolled<hwy::CeilLog2(kByteLanes)>([&](auto round) {
-      constexpr int kPiece = kByteLanes / 2 >> round;
-      if ((count_ & kPiece) == 0) return;
-      std::memcpy(target + done, source + done, kPiece);
-      done += kPiece;
-    });
-  }
-
   int64_t count_;
   hn::Mask<ByteTag> mask_;
 };
@@ -185,21 +166,24 @@ HWY_INLINE Ints scale(const Scaling& scaling, int64_t channel, Ints values) {
                                      : multiply_and_shift<false>(scaling, channel, values);
 }
 
-// Finishes up to four vectors of one row's sums, however they are scaled, into the elements of
+// Finishes up to `kVectors` of one row's sums, however they are scaled, into the elements of
 // `output` from `place` on.
+template <int kVectors = 4>
 HWY_INLINE void finish_sums(const ByteFinish& finish, int64_t first_column, int64_t columns,
                             const Ints* sums, void* output, int64_t place) {
   Byte* const target = static_cast<Byte*>(output) + place * finish.output_bytes();
   Ints scaled[4] = {sums[0], sums[0], sums[0], sums[0]};
-  for (int64_t column = 0; column < columns; column += kLanes) {
-    const Ints sum = sums[column / kLanes];
+  unrolled<kVectors>([&](auto vector) {
+    constexpr int64_t kColumn = int64_t{vector} * kLanes;
+    if (kColumn >= columns) return;
+    const Ints sum = sums[vector];
     if (finish.scaling.is_none()) {
-      FirstBytes((columns - column) * kWordBytes)
-          .store(hn::BitCast(ByteTag{}, sum), target + column * kWordBytes);
+      FirstBytes((columns - kColumn) * kWordBytes)
+          .store(hn::BitCast(ByteTag{}, sum), target + kColumn * kWordBytes);
     } else {
-      scaled[column / kLanes] = scale(finish.scaling, first_column + column, sum);
+      scaled[vector] = scale(finish.scaling, first_column + kColumn, sum);
     }
-  }
+  });
   if (!finish.scaling.is_none())
     FirstBytes(columns).store(in_order(Packer(finish)(scaled)), target);
 }

@@ -90,12 +90,11 @@ void copy_bytes(const Args& args) {
 HWY_FLATTEN void interleave_rows(const InterleaveArgs& shared) {
   const InterleaveArgs args = shared;  // A copy, which no store can alias.
   const Range inside = args.columns.intersect(args.valid);
-  const FirstBytes lanes(args.channels);
+  const int64_t before = inside.empty() ? 0 : inside.begin - args.columns.begin;
   // Narrow pixels that lie side by side go several to a vector.
   const bool is_flat =
       args.input_stride == args.channels && args.output_stride == kWordBytes * args.channels;
   const int64_t together = is_flat ? kPanel / args.channels : 1;
-  const FirstBytes full_lanes(together * args.channels);
   Byte* output = args.output;
   for (const InterleaveArgs::Line& line : args.lines) {
     // A row that is not in the input is read, over and over, from a vector on the stack.
@@ -111,23 +110,36 @@ HWY_FLATTEN void interleave_rows(const InterleaveArgs& shared) {
       strides[i] = is_present ? args.input_stride : 0;
     });
 
-    for (int64_t column = args.columns.begin; column < args.columns.end;) {
-      Bytes values[kWordBytes] = {padding[0], padding[1], padding[2], padding[3]};
-      int64_t count = 1;
-      if (inside.contains(column)) [[likely]] {
-        const bool is_full = inside.end - column >= together;
-        count = is_full ? together : 1;
-        unrolled<kWordBytes>([&](auto i) {
-          values[i] = (is_full ? full_lanes : lanes).load(rows[i]);
-          rows[i] += count * strides[i];
-        });
-      }
+    const auto write = [&](const Bytes(&values)[kWordBytes], int64_t columns) {
       const auto part = [&](int i) { return first_bytes<kPanel>(values[i]); };
       hn::StoreInterleaved4(part(0), part(1), part(2), part(3), hn::CappedTag<Byte, kPanel>{},
                             output);
-      output += count * args.output_stride;
-      column += count;
+      output += columns * args.output_stride;
+    };
+    const auto pad = [&](int64_t columns) {
+      for (; columns > 0; --columns) write(padding, 1);
+    };
+    int64_t left = inside.size();
+    const auto copy = [&](int64_t columns, const FirstBytes& lanes) {
+      for (; left >= columns; left -= columns) {
+        Bytes values[kWordBytes];
+        unrolled<kWordBytes>([&](auto i) {
+          values[i] = lanes.load(rows[i]);
+          rows[i] += columns * strides[i];
+        });
+        write(values, columns);
+      }
+    };
+
+    pad(before);
+    // As a constant, the usual width costs no branch.
+    if (together * args.channels == kPanel) {
+      copy(together, FirstBytes(kPanel));
+    } else {
+      copy(together, FirstBytes(together * args.channels));
     }
+    copy(1, FirstBytes(args.channels));
+    pad(args.columns.size() - before - inside.size());
   }
 }
 

@@ -29,8 +29,7 @@ HWY_FLATTEN void dequantize_from(const ConvertArgs& args) {
   const Vector step = splat(args.scale);
   for_each_row<From, float>(args, [&](const From* input, float* output, int64_t count) {
     for_each_vector(count, [&](int64_t i, const auto& lanes) {
-      const Bytes bytes =
-          FirstBytes(std::min<int64_t>(kLanes, count - i) * sizeof(From)).load(input + i);
+      const Bytes bytes = FirstBytes(lanes.count() * sizeof(From)).load(input + i);
       const Ints values = sizeof(From) == 1 ? widen_first(bytes) : hn::BitCast(Integers{}, bytes);
       lanes.store(to_floats(values - zero_point) * step, output + i);
     });

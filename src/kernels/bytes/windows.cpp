@@ -32,28 +32,72 @@ HWY_INLINE Bytes average(const BytePoolArgs& args, const Byte* first, const Firs
 
 using Tap = ResampleArgs::Tap;
 
-// `at(column, row)` loads a tap's inputs.
-template <typename Load>
-HWY_INLINE Ints blend_in_float(const Tap* columns, const Tap* rows, const Load& at) {
-  Vector sum = zero();
-  unrolled<4>([&](auto i) {
-    sum += to_floats(at(columns[i / 2], rows[i % 2])) * splat(rows[i % 2].weight) *
-           splat(columns[i / 2].weight);
-  });
-  return hn::ConvertTo(Integers{}, sum + splat(0.5F));
-}
+// Each of these holds the four inputs around a pixel, times their rows' weights.
+class FloatCorners {
+ public:
+  HWY_INLINE void set(int column, Ints upper, Ints lower, const Tap* rows) {
+    corners_[column][0] = to_floats(upper) * splat(rows[0].weight);
+    corners_[column][1] = to_floats(lower) * splat(rows[1].weight);
+  }
 
-template <typename Load>
-HWY_INLINE Ints blend_in_fixed_point(const Tap* columns, const Tap* rows, const Load& at) {
-  constexpr int kBits = 20;
-  Ints sum = splat_int(0);
-  unrolled<4>([&](auto i) {
-    const auto weight =
-        static_cast<std::int32_t>(rows[i % 2].weight * columns[i / 2].weight * (1 << kBits));
-    sum += at(columns[i / 2], rows[i % 2]) * splat_int(weight);
+  HWY_INLINE Ints blend(const Tap* columns) const {
+    const auto term = [&](int i) { return corners_[i / 2][i % 2] * splat(columns[i / 2].weight); };
+    return hn::ConvertTo(Integers{}, term(0) + term(1) + term(2) + term(3) + splat(0.5F));
+  }
+
+ private:
+  Vector corners_[2][2];
+};
+
+class FixedPointCorners {
+ public:
+  HWY_INLINE void set(int column, Ints upper, Ints lower, const Tap* rows) {
+    columns_[column] = upper * weight_of(rows[0]) + lower * weight_of(rows[1]);
+  }
+
+  HWY_INLINE Ints blend(const Tap* columns) const {
+    const Ints sum = columns_[0] * weight_of(columns[0]) + columns_[1] * weight_of(columns[1]);
+    const Ints below = hn::VecFromMask(Integers{}, sum < splat_int(128 << kBits));
+    return hn::ShiftRight<kBits>(sum + below + splat_int(1 << (kBits - 1)));
+  }
+
+ private:
+  static constexpr int kBits = 20;
+
+  HWY_INLINE static Ints weight_of(const Tap& tap) {
+    return splat_int(static_cast<std::int32_t>(tap.weight * (1 << kBits / 2)));
+  }
+
+  Ints columns_[2];
+};
+
+// In enlarging, neighbouring pixels lie between the same columns, which are loaded once for all.
+template <typename Corners>
+HWY_NOINLINE HWY_FLATTEN void blend_row(const ByteResampleArgs args) {
+  const Tap rows[] = {args.rows[0], args.rows[1]};
+  for_each_byte_vector(args.channels, [&](int64_t channel, const FirstBytes& lanes) {
+    Byte* output = args.output + channel;
+    const Tap* const end = args.taps.data() + args.taps.size();
+    for (const Tap* columns = args.taps.data(); columns < end;) {
+      const int64_t offsets[] = {columns[0].offset, columns[1].offset};
+      Corners corners[4];
+      unrolled<2>([&](auto column) {
+        const Byte* const input = args.input + offsets[column] + channel;
+        Ints upper[4];
+        Ints lower[4];
+        unpack_by_blocks(lanes.load(input + rows[0].offset), upper);
+        unpack_by_blocks(lanes.load(input + rows[1].offset), lower);
+        unrolled<4>([&](auto i) { corners[i].set(column, upper[i], lower[i], rows); });
+      });
+      do {
+        Ints values[4];
+        unrolled<4>([&](auto i) { values[i] = corners[i].blend(columns); });
+        lanes.store(pack_by_blocks(values, 0), output);
+        output += args.output_stride;
+        columns += 2;
+      } while (columns < end && columns[0].offset == offsets[0] && columns[1].offset == offsets[1]);
+    }
   });
-  const Ints below = hn::VecFromMask(Integers{}, sum < splat_int(128 << kBits));
-  return hn::ShiftRight<kBits>(sum + below + splat_int(1 << (kBits - 1)));
 }
 
 }  // namespace
@@ -84,20 +128,7 @@ HWY_FLATTEN void resample_bytes(const ByteResampleArgs& shared) {
     }
     return;
   }
-  const Tap rows[] = {args.rows[0], args.rows[1]};
-  for (int64_t channel = 0; channel < args.channels; channel += kLanes) {
-    const FirstBytes lanes(std::min<int64_t>(kLanes, args.channels - channel));
-    const auto at = [&](const Tap& column, const Tap& row) {
-      return widen_first(lanes.load(args.input + row.offset + column.offset + channel));
-    };
-    for (int64_t pixel = 0; pixel < std::ssize(args.taps) / 2; ++pixel) {
-      const Tap* const columns = &args.taps[2 * pixel];
-      const Ints value = args.is_fixed_point ? blend_in_fixed_point(columns, rows, at)
-                                             : blend_in_float(columns, rows, at);
-      lanes.store(in_order(pack_by_blocks({value, value, value, value}, 0)),
-                  args.output + pixel * args.output_stride + channel);
-    }
-  }
+  args.is_fixed_point ? blend_row<FixedPointCorners>(args) : blend_row<FloatCorners>(args);
 }
 
 }  // namespace swath::kernels::SWATH_TARGET

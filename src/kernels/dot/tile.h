@@ -10,21 +10,17 @@ template <int kRows, int kVectors>
 class Tile {
  public:
   // Zeros, which are never finished.
-  HWY_INLINE Tile() : first_row_(0), last_lanes_(kLanes) {
-    for_each([](Vector& sum, int, int, const auto&) { sum = zero(); });
-  }
+  HWY_INLINE Tile() : first_row_(0), last_lanes_(kLanes) { clear(); }
 
   HWY_INLINE Tile(const DotArgs& args, int64_t first_row)
       : first_row_(first_row), last_lanes_(args.columns - int64_t{kVectors - 1} * kLanes) {
     if (args.start == nullptr) {
-      for_each([](Vector& sum, int, int, const auto&) { sum = zero(); });
-      return;
+      clear();
+    } else if (is_whole()) [[likely]] {
+      start(args, AllLanes{});
+    } else {
+      start(args, last_lanes_);
     }
-    const int64_t stride = args.start_stride;
-    const float* const start = args.start + first_row * stride;
-    for_each([&](Vector& sum, int row, int column, const auto& lanes) {
-      sum = lanes.load(start + row * stride + column);
-    });
   }
 
   HWY_INLINE Vector sum(int row, int vector) const { return sums_[row][vector]; }
@@ -35,32 +31,55 @@ class Tile {
   }
 
   HWY_INLINE void finish(const DotArgs& args) {
+    if (is_whole()) [[likely]]
+      return finish(args, AllLanes{});
+    finish(args, last_lanes_);
+  }
+
+ private:
+  // Without masks, one branch for the tile is far quicker than one for each row.
+  HWY_INLINE bool is_whole() const { return !kHasMasks && last_lanes_.count() == kLanes; }
+
+  HWY_INLINE void clear() {
+    unrolled<kRows * kVectors>([&](auto i) { sums_[i / kVectors][i % kVectors] = zero(); });
+  }
+
+  template <typename Last>
+  HWY_INLINE void start(const DotArgs& args, const Last& last) {
+    for_each(args.start, args.start_stride, last,
+             [](Vector& sum, const float* place, const auto& lanes)
+                 __attribute__((always_inline)) { sum = lanes.load(place); });
+  }
+
+  template <typename Last>
+  HWY_INLINE void finish(const DotArgs& args, const Last& last) {
     if (args.finish.residual != nullptr) {
-      const int64_t stride = args.finish.residual_stride;
-      const float* const residual = args.finish.residual + first_row_ * stride;
-      for_each([&](Vector& sum, int row, int column, const auto& lanes) {
-        sum += lanes.load(residual + row * stride + column);
-      });
+      for_each(args.finish.residual, args.finish.residual_stride, last,
+               [](Vector& sum, const float* place, const auto& lanes)
+                   __attribute__((always_inline)) { sum += lanes.load(place); });
     }
     if (args.finish.clamps()) {
       const Vector low = splat(args.finish.low);
       const Vector high = splat(args.finish.high);
-      for_each([&](Vector& sum, int, int, const auto&) { sum = clamp(sum, low, high); });
+      unrolled<kRows * kVectors>([&](auto i) {
+        Vector& sum = sums_[i / kVectors][i % kVectors];
+        sum = clamp(sum, low, high);
+      });
     }
-    const int64_t stride = args.output_stride;
-    float* const output = args.output + first_row_ * stride;
-    for_each([&](Vector& sum, int row, int column, const auto& lanes) {
-      lanes.store(sum, output + row * stride + column);
-    });
+    for_each(args.output, args.output_stride, last,
+             [](Vector& sum, float* place, const auto& lanes)
+                 __attribute__((always_inline)) { lanes.store(sum, place); });
   }
 
- private:
-  template <typename Step>
-  HWY_INLINE void for_each(const Step& step) {
-    unrolled<kRows>([&](auto row) {
+  // Calls `step(sum, place, lanes)` with each sum's place in a matrix.
+  template <typename Float, typename Last, typename Step>
+  HWY_INLINE void for_each(Float* matrix, int64_t stride, const Last& last, const Step& step) {
+    Float* place = matrix + first_row_ * stride;
+    unrolled<kRows>([&](auto row) __attribute__((always_inline)) {
       unrolled<kVectors - 1>(
-          [&](auto vector) { step(sums_[row][vector], row, vector * kLanes, AllLanes{}); });
-      step(sums_[row][kVectors - 1], row, (kVectors - 1) * kLanes, last_lanes_);
+          [&](auto vector) { step(sums_[row][vector], place + vector * kLanes, AllLanes{}); });
+      step(sums_[row][kVectors - 1], place + (kVectors - 1) * kLanes, last);
+      place += stride;
     });
   }
 

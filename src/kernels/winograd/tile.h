@@ -9,9 +9,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace swath::kernels::SWATH_TARGET {
 
-// Row `kRow` of the matrix times `values`. Zeros cost nothing, and ones no multiplication.
-template <typename Matrix, int kRow>
-HWY_INLINE Vector weighted_sum(const Vector (&values)[Matrix::kColumns]) {
+// Row `kRow` of the matrix times `values`. Zeros cost nothing, and ones no multiplication, so
+// integers pass through matrices of only those.
+template <typename Matrix, int kRow, typename Value>
+HWY_INLINE Value weighted_sum(const Value (&values)[Matrix::kColumns]) {
   // Starting from a term of weight one saves an operation.
   constexpr int kFirst = [] {
     int first = 0;
@@ -21,7 +22,7 @@ HWY_INLINE Vector weighted_sum(const Vector (&values)[Matrix::kColumns]) {
     }
     return first;
   }();
-  Vector sum = values[kFirst];
+  Value sum = values[kFirst];
   if constexpr (Matrix::at(kRow, kFirst) != 1) sum *= splat(Matrix::at(kRow, kFirst));
   unrolled<Matrix::kColumns>([&](auto column) {
     constexpr float kWeight = column == kFirst ? 0 : Matrix::at(kRow, column);
@@ -42,7 +43,7 @@ HWY_INLINE void transform_axis(const Get& get, const Put& put) {
   unrolled<kOuter * kInner>([&](auto line) {
     constexpr int kAbove = line / kInner;
     constexpr int kBelow = line % kInner;
-    Vector values[Matrix::kColumns];
+    decltype(get(0)) values[Matrix::kColumns];
     unrolled<Matrix::kColumns>([&](auto column) {
       values[column] = get((kAbove * Matrix::kColumns + column) * kInner + kBelow);
     });
@@ -57,13 +58,14 @@ HWY_INLINE void transform_axis(const Get& get, const Put& put) {
 // fewest values alive.
 template <typename Z, typename Y, typename X, typename Get, typename Put>
 HWY_INLINE void transform_tile(const Get& get, const Put& put) {
-  Vector after_x[Z::kColumns * Y::kColumns * X::kRows];
-  Vector after_z[Z::kRows * Y::kColumns * X::kRows];
+  using Value = decltype(get(0));
+  Value after_x[Z::kColumns * Y::kColumns * X::kRows];
+  Value after_z[Z::kRows * Y::kColumns * X::kRows];
   transform_axis<X, Z::kColumns * Y::kColumns, 1>(
-      get, [&](int index, Vector value) { after_x[index] = value; });
+      get, [&](int index, Value value) { after_x[index] = value; });
   transform_axis<Z, 1, Y::kColumns * X::kRows>(
       [&](int index) { return after_x[index]; },
-      [&](int index, Vector value) { after_z[index] = value; });
+      [&](int index, Value value) { after_z[index] = value; });
   transform_axis<Y, Z::kRows, X::kRows>([&](int index) { return after_z[index]; }, put);
 }
 

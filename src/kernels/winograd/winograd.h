@@ -2,9 +2,13 @@
 //
 // A tile has three axes, of which the leading ones may be unused. Transformed values are stored in
 // planes, one for each product or point, as [tile][channels padded to whole vectors].
+//
+// Bytes have tiles of two outputs along one or two axes. Their planes hold a pair of int16 inputs,
+// or an int32 sum, where a float would be.
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "base/range.h"
@@ -14,6 +18,9 @@
 namespace swath::kernels {
 
 inline constexpr int kTileAxes = 3;
+
+// Integer filters are shifted left by this much, which makes their transforms whole.
+inline constexpr int kWinogradFractionBits = 2;
 
 using TileForm = std::array<WinogradForm, kTileAxes>;
 
@@ -52,8 +59,9 @@ struct WinogradInputArgs {
   TileRun run;
   int64_t channels = 0;
 
-  const float* input = nullptr;
+  const void* input = nullptr;
   TileAddresses addresses;
+  std::optional<std::uint8_t> byte_padding;  // Only for an input of bytes, in place of zero.
 
   float* planes = nullptr;
   std::span<const int64_t> plane_offsets;
@@ -72,7 +80,7 @@ struct WinogradOutputArgs {
   int64_t tile_stride = 0;
   const float* bias = nullptr;
 
-  float* output = nullptr;
+  void* output = nullptr;
   TileAddresses addresses;
   Finish finish;
   TileAddresses residual_addresses;

@@ -2,14 +2,13 @@
 
 #include <numeric>
 
+#include "lower/bytes/winograd.h"
 #include "lower/conv/phases.h"
 #include "lower/cost_model.h"
 #include "lower/tiles/conv.h"
 
 namespace swath::lower {
 namespace {
-
-constexpr kernels::ByteFinish kNoFinish;
 
 class IntegerConvStage final : public Stage {
  public:
@@ -81,7 +80,7 @@ PackedIntegerConv::PackedIntegerConv(const Target& target, PagePool& pool, const
         {taps,
          WordFilters(target, WordWeights(target, pool, order, groups, weights, taps, zero_points_),
                      bias.values<std::int32_t>(), usual_zero_point,
-                     finish_ ? finish_->get() : kNoFinish)});
+                     finish_ ? finish_->get() : kernels::kNoFinish)});
   }
 }
 
@@ -101,15 +100,28 @@ std::unique_ptr<Stage> PackedIntegerConv::stage_for(const Shape& input, const Sh
 }
 
 std::unique_ptr<ConvAlgorithm> PackedIntegerConv::choose(const Geometry& geometry, Part& part) {
-  auto on_vectors = make_word_product(target_, geometry, part.words);
-  if (!target_.kernels.tiles || !fits_in_quads_ || part.words.weights().order().is_depthwise)
-    return on_vectors;
-  const double cycles = CostModel(target_.caches).cycles(on_vectors->work(Box(geometry.output)));
-  if (!are_tiles_quicker(target_, geometry, TileRows::Elements::kBytes, cycles)) return on_vectors;
-  if (!part.tiles)
-    part.tiles =
-        std::make_unique<TileWeights>(weights(), part.taps, zero_points_, op_.groups, pool_);
-  return make_byte_tile_conv(target_, geometry, *part.tiles, part.words);
+  const WordWeights& plain = part.words.weights();
+  const Box all(geometry.output);
+  const CostModel costs(target_.caches);
+  auto direct = make_word_product(target_, geometry, part.words);
+  const double cycles = costs.cycles(direct->work(all));
+  if (target_.kernels.tiles && fits_in_quads_ && !plain.order().is_depthwise &&
+      are_tiles_quicker(target_, geometry, TileRows::Elements::kBytes, cycles)) {
+    if (!part.tiles) {
+      part.tiles =
+          std::make_unique<TileWeights>(weights(), part.taps, zero_points_, op_.groups, pool_);
+    }
+    return make_byte_tile_conv(target_, geometry, *part.tiles, part.words);
+  }
+
+  const auto scheme = integer_winograd_scheme(geometry, plain.order());
+  if (!scheme || target_.streams) return direct;
+  if (target_.forced.conv_method != ConvMethod::kWinograd2 &&
+      costs.cycles(winograd_work(target_, geometry, *scheme, plain.filters(), all)) >= cycles) {
+    return direct;
+  }
+  return make_integer_winograd(
+      target_, geometry, part.winograd.get(*scheme, target_, plain.filters(), pool_), part.words);
 }
 
 }  // namespace swath::lower

@@ -8,6 +8,7 @@
 #include "ir/ops/windowed.h"
 #include "lower/bytes/finish.h"
 #include "lower/bytes/product.h"
+#include "lower/conv/winograd_scheme.h"
 #include "lower/tiles/weights.h"
 
 namespace swath::lower {
@@ -30,6 +31,7 @@ class PackedIntegerConv {
     Layout taps;
     WordFilters words;
     std::unique_ptr<TileWeights> tiles;
+    WinogradCache winograd;
   };
 
   std::unique_ptr<ConvAlgorithm> choose(const Geometry& geometry, Part& part);

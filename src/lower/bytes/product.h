@@ -21,6 +21,7 @@ class WordFilters {
 
   const WordWeights& weights() const { return weights_; }
   const kernels::ByteKernels::Product& product() const;
+  const kernels::ByteFinish& finish() const { return finish_; }
 
   std::span<std::int32_t> take_bias(Scratch& scratch) const {
     return scratch.take<std::int32_t>(std::ssize(bias_));

@@ -22,7 +22,9 @@ float sum_of(const Target& target, const float* values, int64_t count) {
 Filters::Filters(const Target& target, const Sizes& sizes, PagePool& pool)
     : target_(target),
       sizes_(sizes),
-      memory_(pool.allocate(static_cast<std::size_t>(size() * kFloatBytes))) {}
+      size_(sizes.groups * padded_filters() * depth()),
+      stay_cached_(size_ * kFloatBytes <= CostModel(target.caches).cache_budget() * 3 / 4),
+      memory_(pool.allocate(static_cast<std::size_t>(size_ * kFloatBytes))) {}
 
 void Filters::pack(const View& plain) {
   const Box all(plain.layout.shape());
@@ -41,17 +43,12 @@ void Filters::unpack(const View& plain) const {
   });
 }
 
-bool Filters::looks_ahead(const runtime::Lookahead& lookahead) const {
-  return !lookahead.empty() &&
-         size() * kFloatBytes <= CostModel(target_.caches).cache_budget() * 3 / 4;
-}
-
 std::span<const float> Filters::upcoming(const float* next, int64_t count, int64_t rows,
                                          runtime::Lookahead& lookahead) const {
   if (looks_ahead(lookahead)) {
     return lookahead.take(rows * count / target_.lanes() * kLineFloats / kMultiplyAddsPerLine);
   }
-  return {next, static_cast<std::size_t>(std::min(count, data() + size() - next))};
+  return {next, static_cast<std::size_t>(std::min(count, data() + size_ - next))};
 }
 
 int64_t Filters::vectors_for(Range outputs) const {

@@ -58,7 +58,9 @@ class Filters {
   }
 
   // Whether `upcoming` will take from the lookahead, which it does if the weights stay cached.
-  bool looks_ahead(const runtime::Lookahead& lookahead) const;
+  bool looks_ahead(const runtime::Lookahead& lookahead) const {
+    return stay_cached_ && !lookahead.empty();
+  }
 
   // What a dot of `rows` over `count` weights should fetch: as many more from `next` on, or where
   // those are cached, as much of the lookahead as can arrive in the time.
@@ -70,7 +72,6 @@ class Filters {
 
  private:
   int64_t padded_filters() const { return round_up(sizes_.filters, target_.lanes()); }
-  int64_t size() const { return sizes_.groups * padded_filters() * depth(); }
   float* data() const { return reinterpret_cast<float*>(memory_.get()); }
 
   // The panel, under the indices of the plain weights.
@@ -78,6 +79,8 @@ class Filters {
 
   const Target& target_;
   Sizes sizes_;
+  int64_t size_;
+  bool stay_cached_;
   std::shared_ptr<std::byte> memory_;
   bool are_finite_ = true;
 };

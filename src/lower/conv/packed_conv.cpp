@@ -97,14 +97,8 @@ std::unique_ptr<ConvAlgorithm> PackedConv::choose(const Geometry& geometry, Part
     return make_split_conv(target_, geometry, *part.split, part.filters);
   }
   if (!best) return direct;
-
-  const int key = best->tile_outputs();
-  if (!part.winograd.contains(key)) {
-    part.winograd.emplace(key,
-                          WinogradFilters{*best, best->transform(target_, part.filters, pool_)});
-  }
-  const WinogradFilters& chosen = part.winograd.at(key);
-  return make_winograd(target_, geometry, chosen.scheme, chosen.filters, part.filters);
+  return make_winograd(target_, geometry, part.winograd.get(*best, target_, part.filters, pool_),
+                       part.filters);
 }
 
 }  // namespace swath::lower

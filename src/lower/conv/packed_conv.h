@@ -1,8 +1,6 @@
 // A convolution with its weights packed, ready to be given an algorithm for any input shape.
 #pragma once
 
-#include <map>
-#include <optional>
 #include <vector>
 
 #include "ir/ops/windowed.h"
@@ -31,17 +29,12 @@ class PackedConv {
                                                bool data_has_zeros);
 
  private:
-  struct WinogradFilters {
-    WinogradScheme scheme;
-    Filters filters;
-  };
-
   // All of an ordinary convolution's taps, or one class of a transposed one's.
   struct Part {
     Layout taps;  // In the dense weights.
     Filters filters;
     std::unique_ptr<NarrowProduct> narrow;
-    std::map<int, WinogradFilters> winograd;  // By a tile's outputs along an axis.
+    WinogradCache winograd;
     std::unique_ptr<TileWeights> split;
   };
 

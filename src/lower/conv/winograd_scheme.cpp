@@ -24,12 +24,24 @@ Box tile_box(const TileForm& form, Size size) {
 
 Box products_of(const TileForm& form) { return tile_box(form, &WinogradForm::products); }
 
+// Sums the rows of words, as a resample does those of floats.
+void mix_pairs(const kernels::ResampleArgs& args) {
+  const std::span output(reinterpret_cast<std::int16_t*>(args.output), 2 * args.channels);
+  std::ranges::fill(output, 0);
+  for (const kernels::ResampleArgs::Tap& row : args.rows) {
+    const auto* input = reinterpret_cast<const std::int16_t*>(args.input + row.offset);
+    const auto weight =
+        static_cast<std::int16_t>(row.weight * (1 << kernels::kWinogradFractionBits));
+    for (std::int16_t& sum : output) sum = static_cast<std::int16_t>(sum + weight * *input++);
+  }
+}
+
 }  // namespace
 
 std::optional<WinogradScheme> WinogradScheme::of(const ir::Window& window, int outputs) {
   WinogradScheme scheme;
   int tile_axis = kTileAxes;
-  int64_t taps = 1;
+  int64_t& taps = scheme.taps_;
   for (int axis = static_cast<int>(window.size()); axis > 0; --axis) {
     const ir::WindowAxis& along = window[axis - 1];
     scheme.tap_strides_[axis] = taps;
@@ -45,6 +57,13 @@ std::optional<WinogradScheme> WinogradScheme::of(const ir::Window& window, int o
   const auto has_kernel = [](const Piece& piece) { return kernels::has_kernel(piece.form); };
   if (!std::ranges::all_of(scheme.pieces_, has_kernel)) return std::nullopt;
   scheme.assign_slots();
+  return scheme;
+}
+
+std::optional<WinogradScheme> WinogradScheme::of_pairs(const ir::Window& window) {
+  std::optional<WinogradScheme> scheme = of(window, 2);
+  if (!scheme || scheme->tile_axes_.front() != kUnused) return std::nullopt;
+  scheme->has_pairs_ = true;
   return scheme;
 }
 
@@ -117,6 +136,7 @@ Filters WinogradScheme::transform(const Target& target, const Filters& plain,
 
   Filters::Sizes sizes = plain.sizes();
   sizes.taps = slots();
+  sizes.channels = words_per_tap(plain);
   Filters result(target, sizes, pool);
   const Tap in_place;
   plain.for_each_panel({0, sizes.groups * sizes.filters}, [&](const Filters::Panel& panel) {
@@ -124,15 +144,27 @@ Filters WinogradScheme::transform(const Target& target, const Filters& plain,
     float* output = result.panel(panel.outputs.begin).weights;
     for (std::vector<Tap> taps : taps_by_slot) {
       for (Tap& tap : taps) tap.offset *= tap_size;
-      target.kernels.resample({.input = panel.weights,
-                               .rows = taps,
-                               .taps = {&in_place, 1},
-                               .channels = tap_size,
-                               .output = output});
+      const kernels::ResampleArgs args{.input = panel.weights,
+                                       .rows = taps,
+                                       .taps = {&in_place, 1},
+                                       .channels = tap_size,
+                                       .output = output};
+      has_pairs_ ? mix_pairs(args) : target.kernels.resample(args);
       output += tap_size;
     }
   });
   return result;
+}
+
+const WinogradFilters& WinogradCache::get(const WinogradScheme& scheme, const Target& target,
+                                          const Filters& plain, PagePool& pool) {
+  for (const WinogradFilters& made : made_) {
+    if (made.scheme.tile_outputs() == scheme.tile_outputs() &&
+        made.scheme.tile_axes() == scheme.tile_axes()) {
+      return made;
+    }
+  }
+  return made_.emplace_back(WinogradFilters{scheme, scheme.transform(target, plain, pool)});
 }
 
 }  // namespace swath::lower

@@ -8,6 +8,7 @@
 // product over slots and channels adds up all that the point receives.
 #pragma once
 
+#include <list>
 #include <optional>
 #include <vector>
 
@@ -41,6 +42,13 @@ class WinogradScheme {
 
   // Nothing if there are no kernels for this window with tiles of `outputs` on each axis.
   static std::optional<WinogradScheme> of(const ir::Window& window, int outputs);
+  // For inputs and weights that come as pairs of int16.
+  static std::optional<WinogradScheme> of_pairs(const ir::Window& window);
+
+  // A word is one float, or one pair.
+  bool has_pairs() const { return has_pairs_; }
+  int64_t words_in(int64_t channels) const { return has_pairs_ ? ceil_div(channels, 2) : channels; }
+  int64_t words_per_tap(const Filters& plain) const { return plain.depth() / taps_; }
 
   // Along each transformed axis.
   int tile_outputs() const { return pieces_.front().form.back().outputs; }
@@ -67,11 +75,28 @@ class WinogradScheme {
   // The weight of each of the window's taps in one product. Offsets count taps.
   std::vector<Tap> taps_of(const Piece& piece, const Index& product) const;
 
+  bool has_pairs_ = false;
+  int64_t taps_ = 1;
   std::array<Axis, kMaxRank> axes_;
   Index tap_strides_{};
   std::array<int, kernels::kTileAxes> tile_axes_{kUnused, kUnused, kUnused};
   std::vector<Piece> pieces_{Piece{}};
   std::vector<Range> slots_by_point_;
+};
+
+struct WinogradFilters {
+  WinogradScheme scheme;
+  Filters transformed;
+};
+
+// The transforms of one set of filters, each made on its first use.
+class WinogradCache {
+ public:
+  const WinogradFilters& get(const WinogradScheme& scheme, const Target& target,
+                             const Filters& plain, PagePool& pool);
+
+ private:
+  std::list<WinogradFilters> made_;
 };
 
 }  // namespace swath::lower
