@@ -170,7 +170,10 @@ def test_a_quantised_network_stays_in_integers(
 ):
     path = quantized(tmp_path / "net.onnx", form, activations, per_channel)
     outputs = list(swath.load(path).run(IMAGE).values())
-    peer = run_exact_peer(path, {"x": IMAGE}, onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL)
+    # Unoptimised, QDQ runs in floats. But it is an optimiser that keeps AVX2 from saturating.
+    levels = onnxruntime.GraphOptimizationLevel
+    level = levels.ORT_DISABLE_ALL if form == QuantFormat.QDQ else levels.ORT_ENABLE_ALL
+    peer = run_exact_peer(path, {"x": IMAGE}, level)
     # Its floats put a few values on the other side of a tie, and later layers spread those.
     for actual, expected in zip(outputs[:2], peer, strict=False):
         assert np.mean(actual != expected) < 0.005
