@@ -26,7 +26,7 @@ def main() -> None:
     model = swath.load(arguments.model, threads=arguments.threads)
     model.run(np.zeros((1, 3, 48, 192), np.float32))
     before = resident_bytes()
-    images = (np.zeros((1, 3, 32 + i % 20, 100 + i // 20), np.float32) for i in range(_SHAPES))
+    images = (np.zeros((1, 3, 40 + i % 20, 100 + i // 20), np.float32) for i in range(_SHAPES))
     costs = [_milliseconds(model, image) - _milliseconds(model, image) for image in images]
     growth = (peak_bytes() - before) / 1e6
     print(f"A first run takes {statistics.median(costs):.2f} ms more than a second.")

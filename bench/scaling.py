@@ -61,9 +61,15 @@ def _measure(content: bytes, sizes: _Sizes) -> Iterator[list[float]]:
     model = load()
     first, *later = (_milliseconds(partial(model.run, image)) for _ in range(1 + _REPEATS))
     growth = (peak_bytes() - before) / 1e6
-    stream = model.stream(axis=3)
     chunks = np.split(image, sizes.width // _PUSHED_COLUMNS, axis=3)
-    streaming = _milliseconds(lambda: [*map(stream.push, chunks), stream.flush()])
+
+    def push_all() -> None:
+        stream = model.stream(axis=3)
+        for chunk in chunks:
+            stream.push(chunk)
+        stream.flush()
+
+    streaming = min(_milliseconds(push_all) for _ in range(_REPEATS))
     yield [loading, first, min(later), streaming, growth]
 
 

@@ -17,6 +17,8 @@ using Floats = hn::ScalableTag<float>;
 using Integers = hn::RebindToSigned<Floats>;
 using Vector = hn::Vec<Floats>;
 
+inline constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
+
 HWY_INLINE Vector splat(float value) { return hn::Set(Floats{}, value); }
 HWY_INLINE Vector zero() { return hn::Zero(Floats{}); }
 HWY_INLINE Vector load(const float* source) { return hn::LoadU(Floats{}, source); }
@@ -51,9 +53,15 @@ HWY_INLINE Vector clamp(Vector value, Vector low, Vector high) {
   return at_most(at_least(value, low), high);
 }
 
+// Without masks, setting bits is quicker than choosing lanes.
+HWY_INLINE Vector with_nans_of(Vector source, Vector value) {
+  if constexpr (kHasMasks) return hn::IfThenElse(source == source, value, source);
+  return hn::Or(value, hn::VecFromMask(Floats{}, hn::IsNaN(source)));
+}
+
 // Where either operand is NaN, so is the result.
-HWY_INLINE Vector maximum(Vector a, Vector b) { return hn::IfThenElse(b == b, at_least(a, b), b); }
-HWY_INLINE Vector minimum(Vector a, Vector b) { return hn::IfThenElse(b == b, at_most(a, b), b); }
+HWY_INLINE Vector maximum(Vector a, Vector b) { return with_nans_of(b, at_least(a, b)); }
+HWY_INLINE Vector minimum(Vector a, Vector b) { return with_nans_of(b, at_most(a, b)); }
 
 // Calls `step(index)` for each index below `kCount`, as a constant. Arrays that are indexed only so
 // stay in registers.
@@ -69,10 +77,8 @@ using Bytes = hn::Vec<ByteTag>;
 
 inline constexpr int kByteLanes = kLanes * sizeof(float);
 
-// Without masks, fewer bytes than a vector has move in powers of two.
-inline constexpr bool kHasMasks = !HWY_MEM_OPS_MIGHT_FAULT;
-
-// The pieces join in registers: a load of several recent stores would wait for them to retire.
+// Without masks, fewer bytes than a vector has move in powers of two. These pieces join in
+// registers: a load of several recent stores would wait for them to retire.
 template <int kBytes = kByteLanes>
 HWY_INLINE auto load_pieces(const std::uint8_t* source, int64_t count) {
   constexpr hn::CappedTag<std::uint8_t, kBytes> kAll;

@@ -1,6 +1,21 @@
 #include "schedule/rows.h"
 
 namespace swath::schedule {
+namespace {
+
+// Where rows lie side by side in an input, as in a transposition, a band takes whole cache lines.
+int64_t grain_along(const runtime::Step& step, int axis) {
+  const auto crosses = [&](const runtime::Location& input) {
+    const runtime::Layout& layout = input.layout;
+    return layout.rank == step.output.layout.rank && layout.strides[axis] == 1 &&
+           !layout.has_adjacent_channels();
+  };
+  const int64_t grain = step.stage->grain(axis);
+  return grain == 1 && std::ranges::any_of(step.inputs, crosses) ? kAlignment / sizeof(float)
+                                                                 : grain;
+}
+
+}  // namespace
 
 Rows::Rows(const runtime::Step& step) : whole_(step.output.layout.shape()) {
   const runtime::Layout& layout = step.output.layout;
@@ -8,7 +23,7 @@ Rows::Rows(const runtime::Step& step) : whole_(step.output.layout.shape()) {
     axis_ = layout.rank == 2 ? 0 : 1;
     images_ = axis_ == 1 ? layout.sizes[0] : 1;
     height_ = layout.sizes[axis_];
-    grain_ = std::min(height_, step.stage->grain(axis_));
+    grain_ = std::min(height_, grain_along(step, axis_));
   }
   for_each_box({0, 1}, whole_, [&](const runtime::Box& box) { first_row_ = layout.extent(box); });
   if (all().size() == 1) {
