@@ -32,9 +32,12 @@ HWY_INLINE Bytes average(const BytePoolArgs& args, const Byte* first, const Firs
 
 using Tap = ResampleArgs::Tap;
 
-// Each of these holds the four inputs around a pixel, times their rows' weights.
+// Each of these holds the four inputs around a pixel, times their rows' weights. On Arm, an
+// implicit constructor would lack the target that its vectors' constructors need.
 class FloatCorners {
  public:
+  HWY_INLINE FloatCorners() = default;
+
   HWY_INLINE void set(int column, Ints upper, Ints lower, const Tap* rows) {
     corners_[column][0] = to_floats(upper) * splat(rows[0].weight);
     corners_[column][1] = to_floats(lower) * splat(rows[1].weight);
@@ -51,6 +54,8 @@ class FloatCorners {
 
 class FixedPointCorners {
  public:
+  HWY_INLINE FixedPointCorners() = default;
+
   HWY_INLINE void set(int column, Ints upper, Ints lower, const Tap* rows) {
     columns_[column] = upper * weight_of(rows[0]) + lower * weight_of(rows[1]);
   }
