@@ -1,6 +1,7 @@
 #include "runtime/executor.h"
 
 #include <cstring>
+#include <utility>
 
 #include "platform/float_state.h"
 
@@ -18,14 +19,24 @@ void Executor::run(const Plan& plan, std::span<const Tensor> inputs, std::span<T
                    const Progress& progress) {
   // Reserving for both spares a later run the allocation.
   reserve(plan);
-  if (plan.alone) reserve(*plan.alone);
-  const Plan& chosen = plan.alone && !pool_.is_helpful() ? *plan.alone : plan;
-  bind(chosen, inputs, outputs);
+  if (!plan.alone) return run_as_planned(plan, inputs, outputs, progress);
+  reserve(*plan.alone);
+  if (!pool_.is_helpful()) return run_as_planned(*plan.alone, inputs, outputs, progress);
+
+  if (std::exchange(raced_, &plan) != &plan) race_ = {};
+  const auto start = Timing::Clock::now();
+  run_as_planned(race_.runs_alone() ? *plan.alone : plan, inputs, outputs, progress);
+  race_.enter(Timing::Clock::now() - start);
+}
+
+void Executor::run_as_planned(const Plan& plan, std::span<const Tensor> inputs,
+                              std::span<Tensor> outputs, const Progress& progress) {
+  bind(plan, inputs, outputs);
   // A short run is over before anyone could ask.
   constexpr double kShortRunCycles = 2e7;
-  if (progress && chosen.cycles({0, std::ssize(chosen.steps)}) > kShortRunCycles)
-    return run_reporting(chosen, progress);
-  run_regions(chosen, /*timed=*/false);
+  if (progress && plan.cycles({0, std::ssize(plan.steps)}) > kShortRunCycles)
+    return run_reporting(plan, progress);
+  run_regions(plan, /*timed=*/false);
 }
 
 std::vector<Timing> Executor::run_timed(const Plan& plan, std::span<const Tensor> inputs,

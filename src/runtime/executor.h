@@ -9,6 +9,7 @@
 
 #include "platform/thread_pool.h"
 #include "runtime/plan.h"
+#include "runtime/plan_race.h"
 #include "swath/model.h"
 
 namespace swath::runtime {
@@ -51,6 +52,8 @@ class Executor {
     std::vector<Timing> timings;
   };
 
+  void run_as_planned(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs,
+                      const Progress& progress);
   void reserve(const Plan& plan);
   void bind(const Plan& plan, std::span<const Tensor> inputs, std::span<Tensor> outputs);
   void run_regions(const Plan& plan, bool timed);
@@ -62,6 +65,8 @@ class Executor {
   int64_t capacity_ = 0;
   std::vector<void*> addresses_;  // By buffer, for all but windows.
   std::vector<ThreadState> threads_;
+  PlanRace race_;
+  const Plan* raced_ = nullptr;  // Only compared, since it may be gone.
 };
 
 }  // namespace swath::runtime

@@ -1,1 +1,1 @@
-swath_test(runtime SOURCES layout_test.cpp USES swath_runtime)
+swath_test(runtime SOURCES layout_test.cpp plan_race_test.cpp USES swath_runtime)
