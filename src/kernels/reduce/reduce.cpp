@@ -17,18 +17,18 @@ constexpr int64_t kFloatsAhead = 512;
 // So many stay in the L1 cache from one pass to the next, beside their outputs.
 constexpr int64_t kCachedFloats = 3072;
 
-// Folds `get(i)` for each i below `count`. Four chains hide the latency, and folding by blocks
-// keeps the rounding error of a long sum low.
+// Folds `get(i)` into `total`, for each i below `count`. Four chains hide the latency, and folding
+// by blocks keeps the rounding error of a long sum low.
 template <typename Get, typename Combine>
-HWY_INLINE Vector fold_indices(int64_t count, Vector identity, const Get& get,
+HWY_INLINE Vector fold_indices(int64_t count, Vector total, const Get& get,
                                const Combine& combine) {
   constexpr int kChains = 4;
   constexpr int64_t kBlock = 256;
-  Vector total = identity;
   int64_t i = 0;
   while (i + 2 * kChains <= count) {
-    Vector chains[kChains] = {identity, identity, identity, identity};
-    for (const int64_t end = std::min(count, i + kBlock); i + kChains <= end; i += kChains) {
+    Vector chains[kChains] = {get(i), get(i + 1), get(i + 2), get(i + 3)};
+    const int64_t end = std::min(count, i + kBlock);
+    for (i += kChains; i + kChains <= end; i += kChains) {
       unrolled<kChains>(
           [&](auto chain) { chains[chain] = combine(chains[chain], get(i + chain)); });
     }
@@ -113,6 +113,13 @@ struct Along {
                          auto... figures) const {
     const int64_t vectors = args.length / kLanes;
     const FirstLanes rest(args.length % kLanes);
+    const auto overlap = hn::FirstN(Floats{}, kLanes - rest.count());
+    // What whole vectors leave of a run. One that overlaps them loads faster than a part.
+    const auto end_of = [&](const float* run, const auto& apply) {
+      if (rest.count() == 0) return identity;
+      if (vectors == 0) return hn::IfThenElse(rest.mask(), apply(rest.load(run)), identity);
+      return hn::IfThenElse(overlap, identity, apply(load(run + args.length - kLanes)));
+    };
     Vector totals[kLanes];
     const auto fold_line = [&](int64_t line, const auto& apply) {
       Vector total = identity;
@@ -122,11 +129,8 @@ struct Along {
           __builtin_prefetch(first + vector * kLanes + kFloatsAhead);
           return apply(load(first + vector * kLanes));
         };
-        total = combine(total, fold_indices(vectors, identity, get, combine));
-        if (args.length % kLanes == 0) continue;
-        total = combine(
-            total,
-            hn::IfThenElse(rest.mask(), apply(rest.load(first + vectors * kLanes)), identity));
+        const Vector whole = fold_indices(vectors, end_of(first, apply), get, combine);
+        total = run == 0 ? whole : combine(total, whole);
       }
       totals[line] = total;
     };
