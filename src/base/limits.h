@@ -18,6 +18,9 @@ inline constexpr std::int64_t kMaxElements = std::int64_t{1} << (36 - 2 * kLimit
 // By which a pool's window may outnumber the pixels of its input.
 inline constexpr std::int64_t kMaxIdleTaps = std::int64_t{1} << (20 - kLimitShift);
 
+// By which padding may take one image past 16 times its size, for a convolution or a pool.
+inline constexpr std::int64_t kMaxPaddingElements = std::int64_t{1} << (28 - kLimitShift);
+
 // That loading writes out to start a file's variables, which take no room in the file.
 inline constexpr std::int64_t kMaxStateElements = std::int64_t{1} << (27 - kLimitShift);
 

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/errors.h"
-#include "base/limits.h"
 #include "schedule/bands.h"
 #include "schedule/formats.h"
+#include "schedule/limits.h"
 #include "schedule/memory.h"
 #include "schedule/placement.h"
 #include "schedule/regions.h"
@@ -27,30 +27,6 @@ runtime::Plan plan_for(lower::Program& program, const ir::Binding& binding, int 
   return plan;
 }
 
-void expect_few_elements(const ir::Graph& graph, const ir::Binding& binding) {
-  for (ir::Value value = 0; value < graph.size(); ++value) {
-    if (!graph[value].op() || checked_product(binding.shapes[value]) <= kMaxElements) continue;
-    throw past_limit("{}: a tensor may have {} elements, but its result has the shape {}",
-                     graph[value].describe(), kMaxElements, binding.shapes[value]);
-  }
-}
-
-// Unlike a convolution's, a pool's window takes no room in the file, however large it is.
-void expect_modest_pools(const ir::Graph& graph, const ir::Binding& binding) {
-  for (ir::Value value = 0; value < graph.size(); ++value) {
-    const auto* const pool = graph[value].as<ir::Pool>();
-    if (pool == nullptr) continue;
-    Shape taps;
-    for (const ir::WindowAxis& axis : pool->window) taps.push_back(axis.taps);
-    const Shape& input = binding.shapes[graph[value].inputs[0]];
-    const int64_t pixels = checked_product(std::span(input).subspan(1, taps.size()));
-    if (checked_product(taps) - pixels <= kMaxIdleTaps) continue;
-    throw past_limit(
-        "{}: a window may have {} taps more than its input has pixels, but has {} on {}",
-        graph[value].describe(), kMaxIdleTaps, taps, pixels);
-  }
-}
-
 // The fastest of ever more frugal plans that fits.
 runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, int threads,
                           int64_t limit) {
@@ -70,8 +46,7 @@ runtime::Plan plan_within(lower::Program& program, const ir::Binding& binding, i
 
 runtime::Plan make_plan(lower::Program& program, std::span<const Tensor> inputs, int threads) {
   const ir::Binding binding = ir::bind(program.graph(), inputs);
-  expect_few_elements(program.graph(), binding);
-  expect_modest_pools(program.graph(), binding);
+  expect_within_limits(program.graph(), binding);
   if (const auto limit = program.target().memory_limit)
     return plan_within(program, binding, threads, *limit);
   runtime::Plan plan = plan_for(program, binding, threads, std::nullopt);

@@ -75,6 +75,22 @@ def test_a_small_model_that_asks_too_much_is_refused(limit):
     assert limit in error_of(MODELS[limit](), arguments, PAST_LIMIT, preexec_fn=cap_resources)
 
 
+@pytest.mark.parametrize(
+    "node",
+    [
+        'Conv<dilations = [100000000, 1], auto_pad = "SAME_UPPER">(x, w)',
+        "Conv<strides = [100000000, 1], pads = [300000000, 0, 0, 0]>(x, w)",
+        "ConvTranspose<dilations = [100000000, 1], pads = [100000000, 0, 100000000, 0]>(x, w)",
+        'MaxPool<kernel_shape = [3, 1], dilations = [100000000, 1], auto_pad = "SAME_UPPER">(x)',
+    ],
+)
+def test_vast_padding_is_refused(node):
+    model = model_of(f"""g (float[1, 1, 9, 9] x) => (y) <float[1, 1, 3, 1] w = {{1, 2, 3}}>
+        {{ y = {node} }}""")
+    error = error_of(model, "bench net.onnx --threads 1", PAST_LIMIT, preexec_fn=cap_resources)
+    assert "padding may add 268435456 elements" in error
+
+
 def test_a_vast_constant_is_never_written_out():
     model = model_of("""g (float[1] x) => (y) <int64[2] s = {30000, 30000}, int64[2] one = {1, 1}> {
         vast = ConstantOfShape(s) corner = Slice(vast, one, s, "", s) y = Add(x, corner) }""")
