@@ -21,8 +21,11 @@ inline constexpr std::int64_t kMaxIdleTaps = std::int64_t{1} << (20 - kLimitShif
 // By which padding may take one image past 16 times its size, for a convolution or a pool.
 inline constexpr std::int64_t kMaxPaddingElements = std::int64_t{1} << (28 - kLimitShift);
 
-// That loading writes out to start a file's variables, which take no room in the file.
-inline constexpr std::int64_t kMaxStateElements = std::int64_t{1} << (27 - kLimitShift);
+// That take no room in the file, but are written out: a range, or the start of all variables.
+inline constexpr std::int64_t kMaxGeneratedElements = std::int64_t{1} << (27 - kLimitShift);
+
+// Of indices or weights that an operator is expanded with.
+inline constexpr std::int64_t kMaxTableEntries = std::int64_t{1} << (24 - kLimitShift);
 
 // In a file, once its functions are expanded.
 inline constexpr std::int64_t kMaxNodes = 1'000'000 >> kLimitShift;

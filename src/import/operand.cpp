@@ -7,6 +7,7 @@
 
 #include "base/element.h"
 #include "base/errors.h"
+#include "base/limits.h"
 #include "import/deferred.h"
 
 namespace swath::import {
@@ -161,9 +162,9 @@ Operand stack(const std::vector<Operand>& parts, int axis) {
 }
 
 void expect_small_table(int64_t entries) {
-  constexpr int64_t kMaxEntries = int64_t{1} << 24;
-  if (entries > kMaxEntries) {
-    throw past_limit("it needs a table of {} entries, and the limit is {}", entries, kMaxEntries);
+  if (entries > kMaxTableEntries) {
+    throw past_limit("it needs a table of {} entries, and the limit is {}", entries,
+                     kMaxTableEntries);
   }
 }
 
@@ -175,6 +176,8 @@ double largest_float(DType dtype) {
 }
 
 Operand positions(ir::Builder& builder, int64_t count) {
+  if (count > kMaxGeneratedElements)
+    throw past_limit("a range may have {} elements, but has {}", kMaxGeneratedElements, count);
   const auto recipe = [count] {
     Tensor tensor(DType::kInt64, {count});
     const auto elements = tensor.values<int64_t>();

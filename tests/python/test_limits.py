@@ -63,6 +63,10 @@ MODELS = {
     "1048576 taps": lambda: model_of("""g (float[1, 1, 9, 9] x) => (y) {
         y = MaxPool<kernel_shape = [3, 700000000], auto_pad = "SAME_UPPER">(x) }"""),
     "134217728 elements": vast_variable,
+    "range may have 134217728": lambda: model_of("""g (float[1] x) => (y) <int64 n = {9000000000}> {
+        window = HannWindow(n) y = Mul(x, window) }"""),
+    "limit is 16777216": lambda: model_of("""g (float[1, 1, 90000] x) => (y, i) {
+        y, i = MaxPool<kernel_shape = [30000]>(x) }"""),
     "1000000 nodes": lambda: doubling_functions(25),
     "32 deep": lambda: doubling_functions(33),
     "4000000 trips": lambda: loop(10**12),

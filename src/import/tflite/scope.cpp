@@ -57,9 +57,9 @@ Scope::Variable& Scope::variable(int64_t handle) {
 }
 
 void Scope::count_state(const Shape& shape) {
-  if (checked_product(shape) > kMaxStateElements - state_elements_) {
+  if (checked_product(shape) > kMaxGeneratedElements - state_elements_) {
     throw past_limit("variables may start from {} elements in all, but one has the shape {}",
-                     kMaxStateElements, shape);
+                     kMaxGeneratedElements, shape);
   }
   state_elements_ += checked_product(shape);
 }

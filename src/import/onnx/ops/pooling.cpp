@@ -14,6 +14,7 @@ using enum Function;
 // for the nearest one inside, which changes neither the maximum nor where it is first found.
 Operand tap_positions(ir::Builder& builder, const ir::WindowAxis& axis, int64_t size) {
   const Shape shape = {axis.output_size(size).number(), axis.taps};
+  expect_small_table(checked_product(shape));
   const auto recipe = [=] {
     Tensor table(DType::kInt64, shape);
     auto next = table.values<int64_t>().begin();
