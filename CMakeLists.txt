@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(swath VERSION 0.1.0 LANGUAGES CXX)
 
 option(SWATH_BUILD_CLI "Build the swath command" ON)

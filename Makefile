@@ -25,18 +25,19 @@ endef
 # The interpreter that Debian's python3-dev and python3-venv belong to.
 PYTHON ?= /usr/bin/python3
 
-BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev libhwy-dev libprotozero-dev \
+BUILD_PACKAGES := ninja-build libfmt-dev libhwy-dev libprotozero-dev \
                   flatbuffers-compiler libflatbuffers-dev \
                   libcli11-dev libexif-dev libsndfile1-dev libstb-dev nlohmann-json3-dev
 TEST_PACKAGES := libgmock-dev libgtest-dev
 PYTHON_PACKAGES := ca-certificates python3-dev python3-venv
-AARCH64_PACKAGES := g++-aarch64-linux-gnu googletest qemu-user
+AARCH64_PACKAGES := googletest qemu-user
 
 INSTALL := scripts/install_packages.sh
 RELEASE := build/release
 SWATH := $(RELEASE)/bin/swath
 VENV := build/venv
 SILERO := $(CURDIR)/build/silero
+CROSS := $(CURDIR)/build/aarch64-toolchain
 PIP := $(VENV)/bin/python -m pip --quiet --disable-pip-version-check
 # Finds the module and the command in the build folder, as if they were installed.
 WITH_BUILD := PYTHONPATH="$(CURDIR)/$(RELEASE)/python" PATH="$(CURDIR)/$(RELEASE)/bin:$$PATH"
@@ -105,7 +106,7 @@ test: build $(VENV)/.stamp-test
 	ctest --preset release
 	$(WITH_BUILD) $(VENV)/bin/python -m pytest
 
-test-aarch64:
+test-aarch64: $(CROSS)/.stamp
 	@$(INSTALL) $(BUILD_PACKAGES) $(AARCH64_PACKAGES)
 	cmake --preset aarch64 --log-level=WARNING
 	cmake --build --preset aarch64
@@ -119,7 +120,7 @@ FUZZ ?= onnx tflite circle npy
 FUZZ_SECONDS ?= 900
 
 fuzz: build $(VENV)/.stamp-test
-	@$(INSTALL) clang-19 libclang-rt-19-dev llvm-19
+	@$(INSTALL) clang-22 libclang-rt-22-dev llvm-22
 	$(WITH_BUILD) $(VENV)/bin/python -m pytest --save-seeds="$(CURDIR)/build/corpus"
 	cmake --preset fuzz --log-level=WARNING
 	cmake --build --preset fuzz
@@ -156,6 +157,10 @@ $(SILERO)/.stamp: $(VENV)/.stamp | micromamba
 	    python=$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
 	$(SILERO)/bin/python -m pip install --quiet onnxruntime
 	$(SILERO)/bin/python -m pip install --quiet --no-deps silero-vad
+	@touch $@
+
+$(CROSS)/.stamp: | micromamba
+	$(CONDA_CREATE) "$(CROSS)" 'gxx_impl_linux-aarch64>=15'
 	@touch $@
 
 ONEDNN := $(CURDIR)/build/onednn-package
@@ -218,21 +223,21 @@ verify-amx: build suite
 # Style. The slowest check comes last.
 
 lint: configure configure-onednn $(VENV)/.stamp-lint
-	@$(INSTALL) clang-format-19 clang-tidy-19 libomp-19-dev
-	@clang-format-19 --dry-run --Werror $(CXX_FILES)
+	@$(INSTALL) clang-format-22 clang-tidy-22 libomp-22-dev
+	@clang-format-22 --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
 	$(VENV)/bin/python .ci/check_includes.py
-	clang-tidy-19 --quiet examples/c/*.c -- -Iinclude
-	clang-tidy-19 --quiet examples/cpp/*.cpp -- -Iinclude -std=c++20
-	clang-tidy-19 --quiet tests/fuzz/*.cpp -- -Iinclude -Icli -std=c++20
+	clang-tidy-22 --quiet examples/c/*.c -- -Iinclude -std=c23
+	clang-tidy-22 --quiet examples/cpp/*.cpp -- -Iinclude -std=c++23
+	clang-tidy-22 --quiet tests/fuzz/*.cpp -- -Iinclude -Icli -std=c++23
 	$(VENV)/bin/python .ci/clang_tidy.py build/onednn onednn.cpp speech_layers.cpp
 	$(VENV)/bin/python .ci/clang_tidy.py $(RELEASE)
 
 format: $(VENV)/.stamp-lint
-	@$(INSTALL) clang-format-19
-	@clang-format-19 -i $(CXX_FILES)
+	@$(INSTALL) clang-format-22
+	@clang-format-22 -i $(CXX_FILES)
 	$(VENV)/bin/ruff check --select I --fix
 	$(VENV)/bin/ruff format
 

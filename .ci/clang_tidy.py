@@ -40,7 +40,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         ours = [command for path, command in by_file.items() if is_ours(path)]
         Path(folder, "compile_commands.json").write_text(GCC_ONLY.sub("", json.dumps(ours)))
-        return subprocess.call(["run-clang-tidy-19", "-quiet", "-p", folder, *arguments.patterns])
+        return subprocess.call(["run-clang-tidy-22", "-quiet", "-p", folder, *arguments.patterns])
 
 
 if __name__ == "__main__":

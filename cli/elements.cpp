@@ -2,22 +2,17 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace swath::cli {
 namespace {
-
-#ifdef __aarch64__
-using Float16 = __fp16;
-#else
-using Float16 = _Float16;
-#endif
 
 // Calls `visitor(T{})` with the C++ type of `dtype`.
 template <typename Visitor>
 auto with_type(DType dtype, const Visitor& visitor) {
   // clang-format off
   switch (dtype) {
-    case DType::kFloat16: return visitor(Float16{});
+    case DType::kFloat16: return visitor(_Float16{});
     case DType::kFloat32: return visitor(float{});
     case DType::kFloat64: return visitor(double{});
     case DType::kInt8:    return visitor(int8_t{});
@@ -31,7 +26,7 @@ auto with_type(DType dtype, const Visitor& visitor) {
     case DType::kBool:    return visitor(bool{});
   }
   // clang-format on
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 }  // namespace

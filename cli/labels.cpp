@@ -34,7 +34,7 @@ std::string read_text(const std::string& path) {
 std::vector<std::string> split_lines(const std::string& text) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
-  const char ending = text.find('\n') == std::string::npos ? '\r' : '\n';
+  const char ending = text.contains('\n') ? '\n' : '\r';
   for (std::string line; std::getline(stream, line, ending);) {
     lines.push_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
   }

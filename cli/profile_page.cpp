@@ -42,7 +42,7 @@ constexpr std::array kColours = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
 std::string escaped(std::string_view text) {
   std::string result;
   for (const char letter : printable(text)) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+    const bool is_markup = std::string_view("<>&\"'").contains(letter);
     result += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
   }
   return result;

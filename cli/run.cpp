@@ -104,7 +104,7 @@ class Batch {
     report = {{"inputs", report["inputs"]}, {"error", cause}};
     failures_.push_back(error.kind());
     bar_.hide();
-    print_error(cause.find(file) == std::string::npos ? fmt::format("{}: {}", file, cause) : cause);
+    print_error(cause.contains(file) ? cause : fmt::format("{}: {}", file, cause));
     return false;
   }
 

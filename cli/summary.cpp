@@ -28,7 +28,7 @@ int64_t class_count(const Tensor& tensor) {
 // The indices of the `count` highest scores, with NaN last and ties in order.
 std::vector<int64_t> best_indices(const std::vector<double>& scores, int count) {
   std::vector<int64_t> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](int64_t index) {
     return std::isnan(scores[index]) ? kInfinity : -scores[index];
   });
@@ -60,7 +60,7 @@ void print_outputs(const Json& outputs) {
   for (const Json& output : outputs) {
     const auto shape = output["shape"].get<Shape>();
     Row& row = rows.emplace_back(Row{output["name"], output["dtype"], format_shape(shape)});
-    const bool is_empty = std::ranges::count(shape, 0) > 0;
+    const bool is_empty = std::ranges::contains(shape, 0);
     for (const char* const figure : {"minimum", "mean", "maximum"})
       row.push_back(is_empty ? "-" : fmt::format("{:.5g}", output[figure].get<double>()));
   }

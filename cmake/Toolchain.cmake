@@ -4,7 +4,15 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+# conda-forge's newest cross compiler is GCC 15.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "swath needs GCC 16, but ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and a scan would undo unity builds.
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -25,7 +33,6 @@ add_link_options(LINKER:--gc-sections)
 # Contraction would let the compiler change a result's bits from one tile shape to the next.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # g++ 12 raises these falsely inside its own headers.
-  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict -Wno-psabi)
+  add_compile_options(-Wno-psabi)
 endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SWATH_WARNINGS_AS_ERRORS})

@@ -1,7 +1,8 @@
 # The C and C++ examples, as a project of their own that uses an installed swath.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(swath_examples LANGUAGES C CXX)
 
+set(CMAKE_C_STANDARD 23)
 find_package(swath 0.1 REQUIRED)
 
 add_executable(edge_detector cpp/edge_detector.cpp)

@@ -21,7 +21,7 @@ struct Builder::State {
 namespace {
 
 void expect_new(const std::vector<ir::Port>& ports, const std::string& name) {
-  if (std::ranges::count(ports, name, &ir::Port::name) > 0)
+  if (std::ranges::contains(ports, name, &ir::Port::name))
     throw bad_argument("the name \"{}\" is taken", name);
 }
 

@@ -43,7 +43,7 @@ swath_status status_of(Error::Kind kind) {
 // Does the work unless one of `required` is null.
 template <typename Work>
 swath_status guard(std::initializer_list<const void*> required, const Work& work) noexcept try {
-  if (std::ranges::count(required, nullptr) > 0)
+  if (std::ranges::contains(required, nullptr))
     return fail(SWATH_BAD_ARGUMENT, "a pointer that is required is null");
   work();
   return SWATH_OK;

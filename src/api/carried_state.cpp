@@ -25,7 +25,7 @@ CarriedState::CarriedState(std::shared_ptr<Model::Engine> inner, std::vector<Lin
   const auto list_free = [&](const std::vector<TensorInfo>& all, std::size_t Link::* end,
                              std::vector<TensorInfo>& infos, std::vector<std::size_t>& places) {
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (std::ranges::count(links_, i, end) > 0) continue;
+      if (std::ranges::contains(links_, i, end)) continue;
       infos.push_back(all[i]);
       places.push_back(i);
     }

@@ -163,7 +163,7 @@ class Comparer {
     }
     for (const std::string& name : options_.outputs) expected_.outputs.push_back(saved.at(name));
     for (std::size_t i = std::min(inputs_.size(), whole.inputs().size()); i-- > 0;) {
-      if (std::ranges::count(imported_.unused_inputs, whole.inputs()[i].name) > 0)
+      if (std::ranges::contains(imported_.unused_inputs, whole.inputs()[i].name))
         inputs_.erase(inputs_.begin() + static_cast<std::ptrdiff_t>(i));
     }
   }

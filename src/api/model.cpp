@@ -42,8 +42,8 @@ std::vector<Tensor> in_order(const Model::Engine::Ports& ports,
                              const std::map<std::string, Tensor>& inputs) {
   const std::vector<TensorInfo>& infos = ports.inputs;
   for (const auto& [name, tensor] : inputs) {
-    if (std::ranges::find(infos, name, &TensorInfo::name) != infos.end()) continue;
-    if (std::ranges::count(ports.unused_inputs, name) > 0) continue;
+    if (std::ranges::contains(infos, name, &TensorInfo::name)) continue;
+    if (std::ranges::contains(ports.unused_inputs, name)) continue;
     throw bad_argument("there is no input \"{}\": the model's inputs are {}", name,
                        names_of(infos));
   }

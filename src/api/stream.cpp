@@ -157,7 +157,7 @@ CarriedState carry(const std::shared_ptr<Model::Engine>& model,
   std::vector<CarriedState::Link> links;
   for (const auto& [input, output] : state) {
     const std::size_t source = place_of(output, model->ports().outputs, "output");
-    if (std::ranges::count(links, source, &CarriedState::Link::output) > 0)
+    if (std::ranges::contains(links, source, &CarriedState::Link::output))
       throw bad_argument("output \"{}\" is carried twice", output);
     links.push_back({place_of(input, model->ports().inputs, "input"), source});
   }

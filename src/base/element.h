@@ -3,16 +3,13 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "swath/tensor.h"
 
 namespace swath {
 
-#ifdef __aarch64__
-using Float16 = __fp16;  // g++ 12 has no _Float16 in C++ on Arm.
-#else
 using Float16 = _Float16;
-#endif
 
 constexpr bool is_float(DType dtype) {
   return dtype == DType::kFloat16 || dtype == DType::kFloat32 || dtype == DType::kFloat64;
@@ -38,7 +35,7 @@ decltype(auto) visit_element_type(DType dtype, Visitor&& visitor) {
     case DType::kBool:    return visitor(type_identity<bool>{});
   }
   // clang-format on
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 }  // namespace swath

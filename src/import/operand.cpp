@@ -135,7 +135,7 @@ Operand Operand::to_channels_first() const { return sibling(builder_->to_channel
 Operand Operand::squeeze(const Axes& axes) const {
   ir::Dims kept;
   for (int axis = 0; axis < rank(); ++axis) {
-    if (std::ranges::count(axes, axis) == 0) {
+    if (!std::ranges::contains(axes, axis)) {
       kept.push_back(size(axis));
     } else if (size(axis).is_number() && size(axis) != 1) {
       throw malformed("axis {} of {} does not have size 1", axis, shape());
@@ -181,7 +181,7 @@ Operand positions(ir::Builder& builder, int64_t count) {
   const auto recipe = [count] {
     Tensor tensor(DType::kInt64, {count});
     const auto elements = tensor.values<int64_t>();
-    std::iota(elements.begin(), elements.end(), int64_t{0});
+    std::ranges::iota(elements, int64_t{0});
     return tensor;
   };
   return {builder, builder.constant(ir::Constant(DType::kInt64, {count}, recipe))};

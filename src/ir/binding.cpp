@@ -47,7 +47,7 @@ void check_input(const Port& port, const Type& expected, const Tensor& tensor) {
 std::string_view first_input_with(const Graph& graph, const Dim& symbol) {
   return std::ranges::find_if(graph.inputs(),
                               [&](const Port& port) {
-                                return std::ranges::count(graph[port.value].type.shape, symbol) > 0;
+                                return std::ranges::contains(graph[port.value].type.shape, symbol);
                               })
       ->name;
 }

@@ -41,7 +41,7 @@ Constant reshaped(const Constant& source, const Shape& shape) {
 
 std::vector<int> axes_in_order(int rank) {
   std::vector<int> order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   return order;
 }
 

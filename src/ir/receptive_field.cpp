@@ -76,7 +76,7 @@ struct Tracer {
   }
 
   Result unless_among(const std::vector<int>& combined) const {
-    return std::ranges::count(combined, trace.axis) > 0 ? Result() : trace;
+    return std::ranges::contains(combined, trace.axis) ? Result() : trace;
   }
 
   Trace moved_to(int64_t axis) const { return {static_cast<int>(axis), trace.step, trace.field}; }

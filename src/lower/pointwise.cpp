@@ -115,7 +115,7 @@ std::unique_ptr<Stage> make_pointwise(const Target& target, const ir::Pointwise&
 
 std::unique_ptr<Stage> make_choice(const Target& target, const ir::Pointwise& op) {
   using enum Function;
-  if (std::ranges::count(std::array{kEqual, kLess, kLessOrEqual, kSelect}, op.function) == 0)
+  if (!std::ranges::contains(std::array{kEqual, kLess, kLessOrEqual, kSelect}, op.function))
     return nullptr;
   return std::make_unique<ChoiceStage>(target, op);
 }

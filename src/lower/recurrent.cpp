@@ -150,7 +150,7 @@ class RecurrentStage final : public Stage {
   void run(const Box& box, std::span<const View> inputs, const View& output,
            Scratch scratch) const override {
     const Memory memory = take(box, scratch);
-    std::iota(memory.depth.begin(), memory.depth.end(), 0);
+    std::ranges::iota(memory.depth, 0);
     const auto rows_of = [&](const View& view, int64_t step) {
       return Rows{view.at({step, box[1].begin}), view.layout.strides[1], size_};
     };

@@ -1,6 +1,7 @@
 #include "lower/reduce.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lower/loops.h"
 
@@ -109,7 +110,7 @@ Kind kind_of(ir::Reduce::Kind kind) {
     case ir::Reduce::Kind::kMax:     return Kind::kMax;
   }
   // clang-format on
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 }  // namespace

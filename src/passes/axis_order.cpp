@@ -53,7 +53,7 @@ class Cursor {
 
 Order identity_order(int rank) {
   Order order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   return order;
 }
 

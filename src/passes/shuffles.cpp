@@ -26,7 +26,7 @@ struct Selection {
 
 Indices in_order(int64_t count) {
   Indices indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   return indices;
 }
 

@@ -123,7 +123,7 @@ std::optional<Value> drop_unit_axes(Rewriter& graph, Value value) {
     const ir::WindowAxis& along = window[axis - 1];
     if (data[axis] != 1 || result[axis] != 1 || along.taps != 1 || along.pad_begin != 0) continue;
     window.erase(window.begin() + axis - 1);
-    for (int index = 0; Value & input : conv->inputs) {
+    for (int index = 0; Value& input : conv->inputs) {
       const int role = index++;
       if (role == ir::Conv::kBias || (conv->op.is_integer && role > ir::Conv::kBias)) continue;
       ir::Dims shape = graph.shape(input);

@@ -79,7 +79,7 @@ std::vector<InstructionSet> available_instruction_sets() {
 
 InstructionSet best_instruction_set(std::string_view cap) {
   using enum InstructionSet;
-  if (!cap.empty() && std::ranges::count(kNames, cap) == 0)
+  if (!cap.empty() && !std::ranges::contains(kNames, cap))
     throw bad_argument("SWATH_ISA is \"{}\", but must be one of {}", cap, fmt::join(kNames, ", "));
   const std::vector<InstructionSet> sets = vector_sets();
   if (cap == name_of(kAmxTwin)) return kAmxTwin;

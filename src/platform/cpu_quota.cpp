@@ -33,8 +33,7 @@ std::optional<int> cpu_quota(const fs::path& root) {
   for (std::string number, controllers, path; std::getline(memberships, number, ':') &&
                                               std::getline(memberships, controllers, ':') &&
                                               std::getline(memberships, path);) {
-    if (!controllers.empty() && (',' + controllers + ',').find(",cpu,") == std::string::npos)
-      continue;
+    if (!controllers.empty() && !(',' + controllers + ',').contains(",cpu,")) continue;
     // Every ancestor's quota holds too. A container may see its own group as the top one.
     fs::path group = root / "sys/fs/cgroup" / (controllers.empty() ? "" : "cpu");
     least = std::min(least, quota_of(group));

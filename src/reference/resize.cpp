@@ -12,7 +12,7 @@ using Sources = std::vector<Resize::Source>;
 
 Sources sources_of(const Resize& op, int axis, int64_t inputs) {
   Sources sources(op.axes[axis].size.number());
-  for (int64_t x = 0; Resize::Source & source : sources) source = op.source(axis, inputs, x++);
+  for (int64_t x = 0; Resize::Source& source : sources) source = op.source(axis, inputs, x++);
   return sources;
 }
 

@@ -22,7 +22,7 @@ Task list_actions(Tracer& tracer, const RegionShape& shape, const Share& share, 
   for (const Range rows : tracer.trace(steps, share.rows)) done.push_back(rows.begin);
 
   Task task(std::min(shape.bands, last.grains_in(share.rows)));
-  for (int64_t index = 0; Band & band : task) {
+  for (int64_t index = 0; Band& band : task) {
     // Tracing from the task's first row keeps this right for a step that reads backwards.
     const Range so_far{share.rows.begin, last.part(share.rows, index++, std::ssize(task)).end};
     const std::span<const Range> needed = tracer.trace(steps, so_far);
@@ -122,7 +122,7 @@ void add_region(runtime::Plan& plan, Tracer& tracer, const RegionShape& shape,
   }
   runtime::Region& region =
       plan.regions.emplace_back(runtime::Region{shape.steps, std::vector<Task>(shape.tasks)});
-  for (int64_t index = 0; Task & strip : strips) {
+  for (int64_t index = 0; Task& strip : strips) {
     add_upcoming(plan, shape.steps, lower::CostModel(caches).cache_budget(), strip);
     std::ranges::move(strip, std::back_inserter(region.tasks[index++ / shape.strips]));
   }

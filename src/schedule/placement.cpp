@@ -23,7 +23,7 @@ std::vector<int> inverse(std::span<const int> order) {
 // The axes from the largest stride to the least. A batch of one stays in front.
 std::vector<int> memory_order(const Layout& layout) {
   std::vector<int> order(layout.rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const int kept = layout.rank > 0 && layout.sizes[0] == 1 ? 1 : 0;
   std::ranges::stable_sort(order.begin() + kept, order.end(), std::greater{},
                            [&](int axis) { return std::abs(layout.strides[axis]); });

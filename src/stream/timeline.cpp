@@ -157,7 +157,7 @@ class Follower {
 
   Value follow_across(const ir::Op& op, const Values& inputs, int axis,
                       const std::vector<int>& combined) {
-    if (std::ranges::count(combined, axis) > 0) throw cannot_stream("it combines all of time");
+    if (std::ranges::contains(combined, axis)) throw cannot_stream("it combines all of time");
     return with_time_first(op, inputs, axis);
   }
 

@@ -61,7 +61,7 @@ void slice(Random& random, Layout& layout, Moved& moved) {
 
 void transpose(Random& random, Layout& layout, Moved& moved) {
   std::vector<int> order(layout.rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   for (int axis = 1; axis < layout.rank; ++axis)
     std::swap(order[axis], order[random.between(0, axis)]);
   Shape shape;
@@ -107,7 +107,7 @@ TEST(Layout, FindsTheElementsOfAnyChainOfViews) {
     Random random(seed);
     const int64_t size = random.one_of({1, 16, 36, 60, 144});
     Moved moved{random_shape(random, size), std::vector<int64_t>(size)};
-    std::iota(moved.offsets.begin(), moved.offsets.end(), 0);
+    std::ranges::iota(moved.offsets, 0);
     Layout layout = Layout::dense(moved.shape);
     for (int step = 0; step < 5; ++step) {
       random.one_of({slice, transpose, broadcast, reshape, reshape})(random, layout, moved);

@@ -16,7 +16,7 @@ inline ::testing::AssertionResult fails_with(Error::Kind kind, std::string_view 
   try {
     call();
   } catch (const Error& error) {
-    const bool has_words = std::string_view(error.what()).find(words) != std::string_view::npos;
+    const bool has_words = std::string_view(error.what()).contains(words);
     if (error.kind() == kind && has_words) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure()
            << "the error has kind " << static_cast<int>(error.kind()) << ": " << error.what();

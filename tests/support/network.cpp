@@ -64,7 +64,7 @@ Value Network::pool(Value x, const ir::Pool& op) {
 
 Value Network::global_average(Value x) {
   std::vector<int> axes(spatial_rank(x));
-  std::iota(axes.begin(), axes.end(), 2);
+  std::ranges::iota(axes, 2);
   return add(ir::Reduce{ir::Reduce::Kind::kMean, axes}, {x});
 }
 
@@ -112,7 +112,7 @@ Value Network::shuffle_channels(Value x, int64_t groups) {
   split[1] = channels(x) / groups;
   split.insert(split.begin() + 1, groups);
   std::vector<int> order(split.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::swap(order[1], order[2]);
   return reshape(transpose(reshape(x, split), order), shape(x));
 }

@@ -163,7 +163,7 @@ Tensors scan_part(const NodeProto& node, Tensors inputs, int64_t length, const R
   if (length < 1 || length > whole)
     throw bad_argument("a length is {}, of {} steps", length, whole);
   std::vector<int64_t> steps(length);
-  std::iota(steps.begin(), steps.end(), 0);
+  std::ranges::iota(steps, 0);
   for (Tensor& sequence : std::span(inputs).subspan(states)) {
     sequence =
         reference::evaluate(ir::Gather{0}, std::array{sequence, Tensor::from({length}, steps)});

@@ -62,7 +62,7 @@ class Inference {
 
     std::optional<Demand> demand = on(node.outputs[0]);
     const auto is_among = [&](const auto& names) {
-      return std::ranges::count(names, node.op_type) > 0;
+      return std::ranges::contains(names, node.op_type);
     };
     if (!demand || is_among(kKeepShape)) return demand;
     if (is_among(kKeepChannels) && demand->axis == 1) return demand;

@@ -57,7 +57,7 @@ void note_scale(Imported& result, const Declaration& tensor) {
 void add_input(Scope& scope, int64_t tensor) {
   const Declaration& given = scope.declared(tensor);
   ir::Builder& builder = scope.builder();
-  if (std::ranges::count(builder.graph().inputs(), given.name, &ir::Port::name) > 0)
+  if (std::ranges::contains(builder.graph().inputs(), given.name, &ir::Port::name))
     throw malformed("two inputs are named \"{}\"", given.name);
   ir::Type type{given.dtype};
   for (const int64_t size : given.shape) {

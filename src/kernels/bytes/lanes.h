@@ -151,7 +151,7 @@ HWY_INLINE Ints scale(const Scaling& scaling, int64_t channel, Ints values) {
   if constexpr (kKind == kSmallFactors)
     return nearest_integers(to_floats(values) * load(scaling.factors + channel));
   if constexpr (kKind != kAny)
-    return multiply_and_shift < kKind == kMultipliersWithTies > (scaling, channel, values);
+    return multiply_and_shift<kKind == kMultipliersWithTies>(scaling, channel, values);
   if (scaling.factors != nullptr) {
     return nearest_integers(
         hn::Min(to_floats(values) * load(scaling.factors + channel), splat(kBeyondBytes)));

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kernels/elementary.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -103,7 +105,7 @@ void pointwise(const PointwiseArgs& args) {
     case kMaximum:     return map(args, [](Vector x, Vector y) { return maximum(x, y); });
     case kPrelu:       return map(args, [](Vector x, Vector y) { return leaky(x, y); });
     case kMultiplyAdd: return map(args, [](Vector x, Vector y, Vector z) { return x * y + z; });
-    default:           __builtin_unreachable();  // See has_kernel.
+    default:           std::unreachable();  // See has_kernel.
   }
   // clang-format on
 }

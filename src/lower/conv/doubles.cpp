@@ -13,7 +13,7 @@ const double* doubles(const View& view) { return static_cast<const double*>(view
 // A transposed convolution is an ordinary one, with its taps reversed, over an input that has
 // zeros between its elements.
 Geometry over_spread_input(Geometry geometry) {
-  for (int axis = 1; ir::WindowAxis & window : geometry.window) {
+  for (int axis = 1; ir::WindowAxis& window : geometry.window) {
     geometry.input[axis] = (geometry.input[axis] - 1) * window.stride + 1;
     window.stride = 1;
     window.pad_begin = window.span() - 1 - window.pad_begin;

@@ -1,7 +1,6 @@
 #include "lower/conv/stage.h"
 
-#include <functional>
-#include <numeric>
+#include <algorithm>
 #include <vector>
 
 #include "lower/copy.h"
@@ -58,8 +57,7 @@ class ConvStage final : public Stage {
     if (input >= first_operand()) return box;
     Box read = algorithm_->footprint(box);
     if (!picks_.empty())
-      read[read.rank() - 1] =
-          std::accumulate(picks_.begin(), picks_.end(), Range{}, std::mem_fn(&Range::hull));
+      read[read.rank() - 1] = std::ranges::fold_left(picks_, Range{}, &Range::hull);
     return read;
   }
 

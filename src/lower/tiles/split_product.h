@@ -58,7 +58,7 @@ class SplitProduct : public TileRows {
         const std::span own =
             suspects.subspan(pixel * blocks + (first - outputs.begin) / kernels::kBlockColumns,
                              ceil_div(channels.size(), kernels::kBlockColumns));
-        if (std::ranges::count(own, true) > 0)
+        if (std::ranges::contains(own, true))
           visit(nth_pixel(box, pixel).with(box.rank() - 1, channels));
       }
     }

@@ -88,7 +88,7 @@ def test_a_page_s_swath_commands_succeed(page):
 
 @pytest.mark.parametrize("linking", [[], ["--static"]], ids=["shared", "static"])
 @pytest.mark.parametrize(
-    ("language", "compiler"), [("c", "cc -std=c99"), ("cpp", "c++ -std=c++20")]
+    ("language", "compiler"), [("c", "cc -std=c23"), ("cpp", "c++ -std=c++23")]
 )
 def test_the_programs_in_the_manual_build_with_pkg_config(prefix, language, compiler, linking):
     environment = os.environ | {

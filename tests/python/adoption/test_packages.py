@@ -34,6 +34,7 @@ def install(source, folder):
     run(sys.executable, "-m", "venv", folder / "venv")
     # With these, ccache knows the objects of the checkout's own build.
     building = environment | {
+        "PATH": f"{folder}/venv/bin:{os.environ['PATH']}",
         "CXX": "c++",
         "TMPDIR": str(folder),
         "CCACHE_BASEDIR": str(folder),

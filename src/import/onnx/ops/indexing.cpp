@@ -164,7 +164,7 @@ Outputs scatter_rows(Node& node) {
   const int64_t count = rows.row_count(x).number();
   expect_small_table(count);
   std::vector<int64_t> sources(count);
-  std::iota(sources.begin(), sources.end(), int64_t{0});
+  std::ranges::iota(sources, int64_t{0});
   int64_t next_update = count;
   for (const int64_t target : targets->values<int64_t>()) sources[target] = next_update++;
   const Operand all = rows.flattened(x).then(ir::Concat{0}, {updates});

@@ -26,7 +26,7 @@ struct Term {
   int axis_of(char label) const { return static_cast<int>(labels.find(label)); }
 };
 
-bool has(std::string_view labels, char label) { return labels.find(label) != std::string::npos; }
+bool has(std::string_view labels, char label) { return labels.contains(label); }
 
 bool is_ellipsis_label(char label) { return label >= '0' && label <= '9'; }
 

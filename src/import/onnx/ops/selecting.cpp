@@ -51,7 +51,7 @@ Outputs top_k(Node& node) {
           const auto key = [&](int64_t i) {
             return std::pair(std::isnan(at(i)), std::isnan(at(i)) ? 0 : at(i));
           };
-          std::iota(order.begin(), order.end(), 0);
+          std::ranges::iota(order, 0);
           std::partial_sort(order.begin(), order.begin() + k, order.end(),
                             [&](int64_t a, int64_t b) {
                               return key(a) == key(b) ? a < b : (key(a) > key(b)) == takes_largest;
