@@ -25,6 +25,8 @@ target_link_libraries(swath_cli PRIVATE
   sound_library)
 set_target_properties(swath_cli PROPERTIES
   OUTPUT_NAME swath
+  UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # CLI11 takes a minute to optimise and microseconds to run.
 set_source_files_properties(arguments.cpp PROPERTIES

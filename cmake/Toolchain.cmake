@@ -30,6 +30,11 @@ endif()
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
 
+if(SKBUILD)
+  # A wheel runs on systems whose C++ runtime is older than the compiler's.
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
 # Contraction would let the compiler change a result's bits from one tile shape to the next.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

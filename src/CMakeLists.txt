@@ -3,9 +3,10 @@ foreach(layer base platform ir reference import passes kernels runtime lower sch
 endforeach()
 
 # These spend little time in loops over elements, so -O3 would only make them larger and slower to build.
-foreach(layer ir import passes schedule stream api)
+foreach(layer ir passes schedule stream api)
   target_compile_options(swath_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
+target_compile_options(swath_import PRIVATE $<$<CONFIG:Release>:-Os>)
 
 # Users link to all the layers in one library, shared or static, and see only the public headers.
 get_property(objects GLOBAL PROPERTY SWATH_OBJECTS)

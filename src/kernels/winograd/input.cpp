@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "kernels/bytes/lanes.h"
 #include "kernels/winograd/tile.h"
 
@@ -18,20 +20,15 @@ struct InputMatrix {
 using Unused = InputMatrix<1, 1>;
 
 struct FloatSamples {
+  using Element = float;
   static constexpr int kPerWord = 1;
 
   HWY_INLINE static Vector padding(const WinogradInputArgs& /*args*/) { return zero(); }
-
-  template <typename Lanes>
-  HWY_INLINE static Vector load(const void* input, int64_t offset, const Lanes& lanes) {
-    return opaque(lanes.load(static_cast<const float*>(input) + offset));
-  }
-
-  HWY_INLINE static AllLanes all() { return {}; }
-  HWY_INLINE static FirstLanes first(int64_t count) { return FirstLanes(count); }
+  HWY_INLINE static Vector get(const float* source) { return opaque(load(source)); }
 };
 
 struct ByteSamples {
+  using Element = Byte;
   static constexpr int kPerWord = 2;
   static constexpr hn::ScalableTag<std::int16_t> kPairs{};
 
@@ -39,42 +36,57 @@ struct ByteSamples {
     return hn::Set(kPairs, *args.byte_padding);
   }
 
-  HWY_INLINE static auto load(const void* input, int64_t offset, const FirstBytes& lanes) {
-    return hn::PromoteTo(kPairs,
-                         hn::LowerHalf(lanes.load(static_cast<const Byte*>(input) + offset)));
+  HWY_INLINE static auto get(const Byte* source) {
+    return hn::PromoteTo(kPairs, hn::LoadU(hn::Half<ByteTag>{}, source));
   }
-
-  HWY_INLINE static FirstBytes all() { return first(int64_t{kPerWord} * kLanes); }
-  HWY_INLINE static FirstBytes first(int64_t count) { return FirstBytes(count); }
 };
 
 template <typename Kind, typename Z, typename Y, typename X>
 HWY_NOINLINE HWY_FLATTEN void transform_run(const WinogradInputArgs& shared) {
   using Samples = TileElements<Z::kColumns, Y::kColumns, X::kColumns>;
+  using Element = Kind::Element;
   constexpr int kWidth = Kind::kPerWord * kLanes;
+  // A last part of a vector goes through a copy, which spares the transform a version of its own.
+  constexpr int64_t kPitch = kByteLanes / sizeof(Element);
+  constexpr TileAddresses kInCopy{
+      .steps = {kPitch * Y::kColumns * X::kColumns, kPitch * X::kColumns, kPitch}};
+  alignas(kByteLanes) Element copy[Samples::kCount * kPitch];
+
   const WinogradInputArgs args = shared;  // A copy, which no store can alias.
   for (int64_t tile = 0; tile < args.run.tiles; ++tile) {
     const std::uint64_t existing = Samples::existing(args.run, tile);
-    const int64_t corner = args.addresses.first + tile * args.addresses.advance;
-    const auto transform = [&](int64_t channel, std::uint64_t present, const auto& lanes) {
+    const Element* const corner = static_cast<const Element*>(args.input) +
+                                  (args.addresses.first + tile * args.addresses.advance);
+    const auto transform = [&](int64_t channel, std::uint64_t present, const Element* first,
+                               const TileAddresses& addresses) {
       float* const target = args.planes + tile * args.tile_stride + channel / Kind::kPerWord;
       transform_tile<Z, Y, X>(
           [&](int sample) {
             if ((present >> sample & 1) == 0) return Kind::padding(args);
-            const int64_t offset = corner + channel + Samples::offset(args.addresses, sample);
-            return Kind::load(args.input, offset, lanes);
+            return Kind::get(first + Samples::offset(addresses, sample));
           },
           [&](int product, auto value) {
             store(hn::BitCast(Floats{}, value), target + args.plane_offsets[product]);
           });
     };
+    const auto copy_from = [&](int64_t channel) {
+      const FirstBytes lanes((args.channels - channel) * sizeof(Element));
+      for (std::uint64_t left = existing; left != 0; left &= left - 1) {
+        const int sample = std::countr_zero(left);
+        hn::Store(lanes.load(corner + channel + Samples::offset(args.addresses, sample)), ByteTag{},
+                  reinterpret_cast<Byte*>(copy + sample * kPitch));
+      }
+    };
 
     int64_t channel = 0;
     for (; existing == Samples::kAll && channel + kWidth <= args.channels; channel += kWidth) {
-      transform(channel, Samples::kAll, Kind::all());
+      transform(channel, Samples::kAll, corner + channel, args.addresses);
     }
     for (; channel < args.channels; channel += kWidth) {
-      transform(channel, existing, Kind::first(std::min<int64_t>(kWidth, args.channels - channel)));
+      const bool is_part = channel + kWidth > args.channels;
+      if (is_part) copy_from(channel);
+      transform(channel, existing, is_part ? copy : corner + channel,
+                is_part ? TileAddresses{kInCopy} : args.addresses);
     }
   }
 }
