@@ -1,4 +1,5 @@
-# Each target installs what it lacks: Debian packages on the system, and all else under build/.
+# Given GCC 16 and CMake 4.4, each target installs what it lacks: Debian packages on the system, and
+# all else under build/.
 
 define HELP
 make demo          Classify a photo with ResNet-50
