@@ -15,17 +15,17 @@ static void check(swath_status status) {
 }
 
 static swath_tensors* list_of(float* samples) {
-  swath_tensor chunk = {SWATH_FLOAT32, 3, {1, 1, kChunk}, NULL};
+  swath_tensor chunk = {SWATH_FLOAT32, 3, {1, 1, kChunk}, nullptr};
   chunk.data = samples;
-  swath_tensors* list = NULL;
+  swath_tensors* list = nullptr;
   check(swath_tensors_create(&chunk, 1, &list));
   return list;
 }
 
 int main(int count, char** arguments) {
-  swath_model* model = NULL;
-  swath_stream* stream = NULL;
-  check(swath_load(count > 1 ? arguments[1] : "effect.onnx", NULL, &model));
+  swath_model* model = nullptr;
+  swath_stream* stream = nullptr;
+  check(swath_load(count > 1 ? arguments[1] : "effect.onnx", nullptr, &model));
   check(swath_stream_create(model, 2, &stream));
 
   float in[kChunk] = {1};

@@ -1,7 +1,6 @@
 // The tile instructions, and a twin of them in software on which all code above runs on any CPU.
 //
-// They are inline assembly, since g++ 12's intrinsics lack memory clobbers and cannot take a tile's
-// number from a template.
+// They are inline assembly, since g++'s intrinsics do not say that a tile's load reads memory.
 #pragma once
 
 #include <cstdlib>
