@@ -56,7 +56,8 @@ std::string precision_name(Precision precision) {
 
 void print_error(std::string_view message) {
   std::fflush(stdout);  // Keeps the two in order where they share a file.
-  std::fprintf(stderr, "swath: %s\n", printable(message).c_str());
+  // Unlike print, this cannot throw on a closed stream.
+  std::fputs(fmt::format("swath: {}\n", printable(message)).c_str(), stderr);
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -12,7 +12,16 @@ function(swath_test name)
   target_link_libraries(${name}_test PRIVATE ${TEST_USES} swath_test_support GTest::gmock_main)
   # Tests spend far longer in the compiler than in their own code.
   target_compile_options(${name}_test PRIVATE -O0)
-  add_test(NAME ${name} COMMAND ${name}_test)
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    return()
+  endif()
+  # Emulation takes minutes, so each core gets half.
+  foreach(shard 0 1)
+    add_test(NAME ${name}.${shard} COMMAND ${name}_test)
+    set_tests_properties(${name}.${shard} PROPERTIES
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endfunction()
 
 foreach(folder support base platform ir reference import passes kernels runtime engine)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "base/element.h"
@@ -68,7 +69,7 @@ void Tensor::expect_dtype(DType dtype) const {
 }
 
 void Tensor::expect_size(std::size_t size) const {
-  if (size != static_cast<std::size_t>(size_)) {
+  if (std::cmp_not_equal(size, size_)) {
     throw bad_argument("the shape {} holds {} elements, not {}", shape_, size_, size);
   }
 }

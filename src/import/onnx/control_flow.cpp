@@ -187,9 +187,12 @@ Tensors scan_batch(const NodeProto& node, Inputs inputs, const RunGraph& run) {
   for (int64_t item = 0; item < batched[0].shape()[resolve_axis(0, batched[0].rank())]; ++item) {
     Tensors arguments;
     for (const Tensor& tensor : batched) arguments.push_back(take_step(tensor, 0, item));
-    items.add(inputs[0] ? scan_part(node, std::move(arguments),
-                                    sole_integer(take_step(*inputs[0], 0, item), "a length"), run)
-                        : scan(node, std::move(arguments), run));
+    if (inputs[0]) {
+      const int64_t length = sole_integer(take_step(*inputs[0], 0, item), "a length");
+      items.add(scan_part(node, std::move(arguments), length, run));
+    } else {
+      items.add(scan(node, std::move(arguments), run));
+    }
   }
   return std::move(items).finish(node);
 }

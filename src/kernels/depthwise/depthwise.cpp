@@ -107,7 +107,8 @@ class Tile {
     const auto valid_columns = static_cast<std::uint64_t>(args_.valid.end - args_.valid.begin);
     Cursor walker = cursor;
     unrolled<(kPixels - 1) * kColumnsPerPixel + kTaps>([&](auto position) {
-      if (static_cast<std::uint64_t>(walker.column) < valid_columns) [[likely]] {
+      const auto column = static_cast<std::uint64_t>(walker.column);  // Negative ones are vast.
+      if (column < valid_columns) [[likely]] {
         add_column<position, kColumnsPerPixel>(walker.input, weights);
       }
       walker.column = opaque(walker.column + step);

@@ -51,7 +51,7 @@ class SplitConv final : public ConvAlgorithm {
   }
 
   void reserve(const Box& box, Scratch& scratch) const override {
-    product_.take(box, scratch);
+    product_.take_memory(box, scratch);
     Box part = box;
     for (int axis = 0; axis < box.rank(); ++axis) part[axis] = {0, grain(axis)};
     part = part.intersect(Box(product_.geometry().output));
@@ -61,7 +61,7 @@ class SplitConv final : public ConvAlgorithm {
   }
 
   void run(const Box& box, const ConvOperands& operands, Scratch scratch) const override {
-    const SplitProduct::Memory memory = product_.take(box, scratch);
+    const SplitProduct::Memory memory = product_.take_memory(box, scratch);
     product_.run(
         box, operands, memory, [&](int64_t output) { return weights_.from(output); },
         [&](const Box& part) { redo(part, operands, scratch); });

@@ -57,7 +57,7 @@ class SplitMatMul final : public Stage {
 
   void reserve(const Box& box, Scratch& scratch) const override {
     take_weights(scratch);
-    product_.take(one_matrix(box, strip_from(box.channels().begin, box)), scratch);
+    product_.take_memory(one_matrix(box, strip_from(box.channels().begin, box)), scratch);
     plain_->reserve(box, scratch);
   }
 
@@ -73,7 +73,7 @@ class SplitMatMul final : public Stage {
         split_columns(matrix_of(inputs[1], matrix), strip.channels(), weights);
         Scratch rest = scratch;
         product_.run(
-            strip, operands, product_.take(strip, rest), [&](int64_t) { return weights; },
+            strip, operands, product_.take_memory(strip, rest), [&](int64_t) { return weights; },
             [&](const Box& part) { plain_->run(within(box, matrix, part), inputs, output, rest); });
       }
     });

@@ -18,8 +18,8 @@ class SplitProduct : public TileRows {
   SplitProduct(const Target& target, Geometry geometry)
       : TileRows(target, std::move(geometry), Elements::kFloats), kernels_(target.kernels.tiles) {}
 
-  Memory take(const Box& box, Scratch& scratch) const {
-    return {TileRows::take(box, scratch),
+  Memory take_memory(const Box& box, Scratch& scratch) const {
+    return {take(box, scratch),
             scratch.take<bool>(box.pixels().size() *
                                ceil_div(box.channels().size(), kernels::kBlockColumns))};
   }
