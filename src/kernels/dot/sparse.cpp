@@ -57,7 +57,7 @@ HWY_NOINLINE HWY_FLATTEN void sparse_rows(const SparseDotArgs& shared) {
     const float* const later = segment + dot.input.row_offsets[std::min(row + 2, rows - 1)];
     for (int k = 0; k < kSegmentDepth; k += kLineFloats) __builtin_prefetch(later + k);
 
-    const float* const inputs = segment + dot.input.row_offsets[row];
+    const float* const inputs = opaque(segment + dot.input.row_offsets[row]);
     Tile<1, kVectors> tile(dot, row);
     for (std::uint64_t mask = args.masks[row]; mask != 0; mask &= mask - 1) {
       const int64_t k = std::countr_zero(mask);
