@@ -110,7 +110,8 @@ std::optional<Tensor> filled_with(const std::string& argument, const TensorInfo&
 Inputs make_inputs(const Model& model, const Assignment& files, const InputRequest& request,
                    IfMissing if_missing) {
   const Assignment shapes = assign(request.shapes, model.inputs());
-  std::mt19937 random;  // Its default seed makes every invocation alike.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): it makes every invocation alike.
+  std::mt19937 random;
   bool any_photo = false;
 
   Inputs inputs;

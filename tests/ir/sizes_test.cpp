@@ -15,8 +15,10 @@ namespace {
 using enum Error::Kind;
 using testing::fails_with;
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): that would only fail the tests.
 const Dim kH = Dim::symbol(0, "h");
 const Dim kW = Dim::symbol(1, "w");
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 TEST(Dim, EqualPolynomialsCompareEqual) {
   EXPECT_TRUE((kH + 1) * (kW - 2) == kW * kH + kW - kH * 2 - 2);
